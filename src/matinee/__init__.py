@@ -1,0 +1,1 @@
+"""Matinee: a movie recommender that runs on your own machine and says why."""

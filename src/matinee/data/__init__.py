@@ -1,0 +1,1 @@
+"""The nouns: films, ratings, tastes, options and picks, and finding a film by title."""

@@ -1,0 +1,126 @@
+"""Ragged text and sparse rows as plain arrays, so that they can be memory-mapped and read with NumPy alone."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Arrays = Mapping[str, Array]
+
+
+def named(prefix: str, arrays: Arrays) -> dict[str, Array]:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def under(prefix: str, arrays: Arrays) -> dict[str, Array]:
+    """The inverse of `named`."""
+    return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
+
+
+def starts_of(lengths: Array) -> Array:
+    starts = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=starts[1:])
+    return starts
+
+
+def spans(starts: Array, rows: Array) -> tuple[Array, Array]:
+    """Where the entries of these rows lie, one row after another, and how many each row has."""
+    first = starts[rows]
+    lengths = starts[rows + 1] - first
+    places = (first - lengths.cumsum() + lengths).repeat(lengths)
+    places += np.arange(len(places))
+    return places, lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """A column of strings: UTF-8, each ended by a NUL."""
+
+    starts: Array
+    utf8: Array
+
+    @classmethod
+    def of(cls, texts: Iterable[str]) -> Self:
+        joined = "".join([text.replace("\0", "") + "\0" for text in texts])
+        utf8 = np.frombuffer(joined.encode(errors="replace"), np.uint8)
+        return cls(np.concatenate([[0], np.flatnonzero(utf8 == 0) + 1]), utf8)
+
+    def arrays(self) -> Arrays:
+        return {"starts": self.starts, "utf8": self.utf8}
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, memoryview]:
+        return self.starts.data, self.utf8.data  # several times quicker to index than arrays
+
+    def __getitem__(self, row: int) -> str:
+        starts, utf8 = self._views
+        return str(utf8[starts[row] : starts[row + 1] - 1], "utf-8")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.tolist())
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Array, Array]]:
+        return type(self), (self.starts, self.utf8)  # the views cannot travel to other processes
+
+    def tolist(self) -> list[str]:
+        return str(self.utf8.data, "utf-8").split("\0")[:-1]
+
+    def filled(self) -> Array:
+        return np.diff(self.starts) > 1
+
+    def take(self, rows: Array) -> Self:
+        texts = self.tolist()
+        return self.of([texts[row] for row in rows.tolist()])
+
+    def find(self, text: str) -> int | None:
+        """The first row equal to `text`."""
+        return self._rows.get(text)
+
+    @cached_property
+    def _rows(self) -> dict[str, int]:
+        return dict(zip(reversed(self.tolist()), range(len(self) - 1, -1, -1), strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class Sparse:
+    """Compressed sparse rows."""
+
+    starts: Array
+    columns: Array
+    values: Array
+
+    @classmethod
+    def from_scipy(cls, matrix: Any) -> Self:
+        matrix = matrix.tocsr()
+        return cls(matrix.indptr.astype(np.int64), matrix.indices.astype(np.int32, copy=False), matrix.data)
+
+    def to_scipy(self, width: int) -> Any:
+        from scipy.sparse import csr_array
+
+        starts = self.starts.astype(np.int32) if self.starts[-1] < 2**31 else self.starts
+        return csr_array((self.values, self.columns, starts), shape=(len(self), width))
+
+    def arrays(self) -> Arrays:
+        return {"starts": self.starts, "columns": self.columns, "values": self.values}
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def row(self, row: int) -> tuple[Array, Array]:
+        span = slice(self.starts[row], self.starts[row + 1])
+        return self.columns[span], self.values[span]
+
+    def take(self, rows: Array) -> Self:
+        places, lengths = spans(self.starts, rows)
+        return type(self)(starts_of(lengths), self.columns[places], self.values[places])
+
+    def owners(self) -> Array:
+        """The row of each entry."""
+        return np.arange(len(self), dtype=np.int32).repeat(np.diff(self.starts))

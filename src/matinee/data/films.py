@@ -1,0 +1,126 @@
+"""A catalogue, held by column, and one film of it."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from matinee.data.arrays import Array, Arrays, Texts, named, under
+
+# Text columns that hold several values, joined by "|". `aka` is other titles; `languages` is ISO 639-1 codes.
+LISTS = ("aka", "genres", "director", "cast", "keywords", "tags", "languages")
+# `imdb` reads "tt0113277". `poster` is a URL or the path of a local image.
+TEXTS = ("id", "title", "overview", "tagline", "series", "certificate", "imdb", "tmdb", "poster")
+# `votes` and `stars` (out of 5) are the catalogue's own figures, apart from any ratings.
+# `model_written` is 1 where facts came from the starter.
+NUMBERS = ("year", "runtime", "votes", "stars", "model_written")
+
+
+@dataclass(frozen=True, eq=False)
+class Films:
+    """Columns of equal length. Unknown is "" or NaN, and a column that no film has is left out.
+
+    A user's catalogue may bring text columns of its own. In a library the best-known film comes first.
+    """
+
+    texts: Mapping[str, Texts]
+    numbers: Arrays
+    numeric_ids: bool = False  # ids are held as text, and go back out as they came in
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Iterable[Any]], numeric_ids: bool = False) -> Self:
+        texts = {name: Texts.of(cell or "" for cell in cells) for name, cells in columns.items() if name not in NUMBERS}
+        numbers = {name: np.array(list(cells), np.float32) for name, cells in columns.items() if name in NUMBERS}
+        return cls(
+            {name: cells for name, cells in texts.items() if name in ("id", "title") or cells.filled().any()},
+            {name: cells for name, cells in numbers.items() if not np.isnan(cells).all()},
+            numeric_ids,
+        )
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        texts = under("texts", arrays)
+        fields = dict.fromkeys(name.rpartition(".")[0] for name in texts)
+        columns = {field: Texts(texts[f"{field}.starts"], texts[f"{field}.utf8"]) for field in fields}
+        return cls(columns, under("numbers", arrays), bool(arrays["numeric_ids"]))
+
+    def arrays(self) -> Arrays:
+        arrays = named("numbers", self.numbers) | {"numeric_ids": np.array(self.numeric_ids)}
+        for field, texts in self.texts.items():
+            arrays |= named(f"texts.{field}", texts.arrays())
+        return arrays
+
+    def __len__(self) -> int:
+        return len(self.texts["id"])
+
+    def __getitem__(self, row: int) -> "Film":
+        return Film(self, int(row))
+
+    def __contains__(self, field: str) -> bool:
+        return field in self.texts or field in self.numbers
+
+    def text(self, field: str) -> list[str]:
+        return self.texts[field].tolist() if field in self.texts else [""] * len(self)
+
+    def number(self, field: str) -> Array:
+        return self.numbers[field] if field in self.numbers else np.full(len(self), np.nan, np.float32)
+
+    def take(self, rows: Array) -> Self:
+        texts = {field: column.take(rows) for field, column in self.texts.items()}
+        return type(self)(texts, {field: column[rows] for field, column in self.numbers.items()}, self.numeric_ids)
+
+
+@dataclass(frozen=True, repr=False, slots=True)
+class Film:
+    """One row of a catalogue, read on demand."""
+
+    films: Films
+    row: int
+
+    def text(self, field: str) -> str:
+        column = self.films.texts.get(field)
+        return "" if column is None else column[self.row]
+
+    def values(self, field: str) -> list[str]:
+        return text.split("|") if (text := self.text(field)) else []
+
+    def number(self, field: str) -> float | None:
+        column = self.films.numbers.get(field)
+        return None if column is None or math.isnan(value := column.item(self.row)) else value
+
+    @property
+    def id(self) -> int | str:
+        text = self.text("id")
+        return int(text) if self.films.numeric_ids and text.isdecimal() else text
+
+    @property
+    def title(self) -> str:
+        return self.text("title")
+
+    @property
+    def year(self) -> int | None:
+        return int(year) if (year := self.number("year")) else None
+
+    @property
+    def url(self) -> str | None:
+        if imdb := self.text("imdb"):
+            return f"https://www.imdb.com/title/{imdb}/"
+        return f"https://www.themoviedb.org/movie/{tmdb}" if (tmdb := self.text("tmdb")) else None
+
+    def facts(self) -> dict[str, Any]:
+        """Everything a page would show, ready for JSON."""
+        runtime = self.number("runtime")
+        return (
+            {"id": self.id, "title": self.title, "year": self.year, "url": self.url}
+            | {field: self.values(field) for field in ("genres", "director", "cast", "keywords", "languages")}
+            | {field: self.text(field) or None for field in ("overview", "tagline", "imdb", "tmdb")}
+            | {"runtime": int(runtime) if runtime else None, "model_written": bool(self.number("model_written"))}
+        )
+
+    def __str__(self) -> str:
+        return f"{self.title} ({self.year})" if self.year else self.title
+
+    def __repr__(self) -> str:
+        return f"<Film {self.id}: {self}>"

@@ -1,0 +1,67 @@
+"""What can be asked of a list. The Python API, the command and HTTP all take their options from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal, get_args
+
+from matinee.data.errors import MatineeError
+
+Metric = Literal["cosine", "adjusted-cosine", "pearson", "euclidean", "jaccard"]
+
+
+def option(default: Any, help: str, least: float | None = None, most: float | None = None) -> Any:
+    return field(default=default, metadata={"help": help, "least": least, "most": most})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    genre: Sequence[str] = option((), "only films of this genre; several must all hold")
+    not_genre: Sequence[str] = option((), "no films of this genre")
+    min_year: int | None = option(None, "released in this year or later", 0, 9999)
+    max_year: int | None = option(None, "released in this year or earlier", 0, 9999)
+    language: Sequence[str] = option((), "only films in this language, by name or code; several are alternatives")
+    min_runtime: int | None = option(None, "at least this many minutes", 0, 100_000)
+    max_runtime: int | None = option(None, "at most this many minutes", 0, 100_000)
+    person: Sequence[str] = option((), "only films that this person directs or acts in; several must all hold")
+    min_rating: float | None = option(None, "a mean rating of at least this, out of 5", 0, 5)
+    min_votes: int | None = option(None, "rated by at least this many people", 0, 10**9)
+    among: Any = option(None, "choose only from these films")
+    exclude: Any = option(None, "never these films")
+
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            value, least, most = getattr(self, spec.name), spec.metadata["least"], spec.metadata["most"]
+            if spec.default == ():  # one value may stand for a list of one
+                object.__setattr__(self, spec.name, (value,) if isinstance(value, str) else tuple(value or ()))
+            elif value is not None and least is not None and not least <= value <= most:
+                raise MatineeError(f"{spec.name.replace('_', '-')} must be from {least} to {most:,}, not {value}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class ListOptions(Filters):
+    n: int = option(10, "how many films to list", 1, 1_000_000)
+    method: str = option("hybrid", "how to score films")
+    variety: float = option(0.0, "from 0 to 1: trade a little accuracy for less repetition", 0, 1)
+    obscurity: float = option(0.0, "from 0 to 1: move from crowd-pleasers to hidden gems", 0, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarOptions(ListOptions):
+    fields: Sequence[str] = option((), "the text fields that count and tfidf read, separated by commas")
+    stop_words: Literal["english"] | None = option(None, "words that count and tfidf leave out")
+    metric: Metric = option("cosine", "how the ratings method compares two films")
+    co_rated: bool = option(False, "compare ratings only over people who rated both films")
+    min_score: float | None = option(None, "leave out films that score less")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "fields", tuple(",".join(self.fields).lower().replace(",", " ").split()))
+        if self.metric not in get_args(Metric):
+            raise MatineeError(f"There is no metric {self.metric!r}. Choose from {', '.join(get_args(Metric))}.")
+        if self.stop_words not in (None, "english"):
+            raise MatineeError(f"There are no stop words for {self.stop_words!r}, only for english.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecommendOptions(ListOptions):
+    recent: bool = option(False, "follow on from the latest films, not from the whole taste")

@@ -1,0 +1,95 @@
+"""What people watched and thought: one person's `Taste`, and many people's `Ratings`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
+
+from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, spans, starts_of, under
+
+LIKED = 4.0  # the stars from which a film counts as liked
+ENTRIES = {"films": np.int32, "stars": np.float32, "times": np.uint32, "plays": np.uint8}
+
+
+def no_films() -> Array:
+    return np.empty(0, np.int32)
+
+
+@dataclass(frozen=True, eq=False)
+class Taste:
+    """One person. The four columns are as in `Ratings`."""
+
+    name: str
+    films: Array
+    stars: Array
+    times: Array
+    plays: Array
+    unwanted: Array = field(default_factory=no_films)  # not watched, and never to be offered
+    watchlist: Array = field(default_factory=no_films)
+
+    @classmethod
+    def of(cls, name: str, films: Any, stars: Any = np.nan, times: Any = 0, plays: Any = 1, **lists: Any) -> Self:
+        """From columns in any order; of a repeated film the last row counts."""
+        columns = [np.empty(len(films), kind) for kind in ENTRIES.values()]
+        for column, cells in zip(columns, (films, stars, times, plays), strict=True):
+            column[:] = cells
+        keep = len(films) - 1 - np.unique(columns[0][::-1], return_index=True)[1]
+        keep = keep[columns[2][keep].argsort(kind="stable")]
+        return cls(name, *(c[keep] for c in columns), **{k: np.asarray(v, np.int32) for k, v in lists.items()})
+
+    def __len__(self) -> int:
+        return len(self.films)
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """Each person's films, once each, oldest first. Films with equal times are in no meaningful order."""
+
+    people: Texts
+    starts: Array
+    films: Array  # rows of the catalogue
+    stars: Array  # out of 5; NaN for watched without stars
+    times: Array  # seconds since 1970; 0 for unknown
+    plays: Array  # how often watched, from 1 to 255
+
+    @classmethod
+    def of(cls, tastes: Sequence[Taste]) -> Self:
+        columns = [np.concatenate([np.empty(0, kind), *(getattr(t, c) for t in tastes)]) for c, kind in ENTRIES.items()]
+        return cls(Texts.of(t.name for t in tastes), starts_of(np.array([len(t) for t in tastes], int)), *columns)
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        return cls(Texts(**under("people", arrays)), arrays["starts"], *(arrays[column] for column in ENTRIES))
+
+    def arrays(self) -> Arrays:
+        return named("people", self.people.arrays()) | {name: getattr(self, name) for name in ("starts", *ENTRIES)}
+
+    def __len__(self) -> int:
+        """The number of people."""
+        return len(self.starts) - 1
+
+    def __getitem__(self, person: int) -> Taste:
+        span = slice(self.starts[person], self.starts[person + 1])
+        return Taste(self.people[person], *(getattr(self, column)[span] for column in ENTRIES))
+
+    @property
+    def lengths(self) -> Array:
+        return np.diff(self.starts)
+
+    def owners(self) -> Array:
+        """The person of each rating."""
+        return np.arange(len(self), dtype=np.int32).repeat(self.lengths)
+
+    def take(self, people: Array) -> Self:
+        places, lengths = spans(self.starts, people)
+        names = Texts.of([self.people[person] for person in people.tolist()])
+        return type(self)(names, starts_of(lengths), *(getattr(self, column)[places] for column in ENTRIES))
+
+    def where(self, keep: Array) -> Self:
+        """The same people, with only the marked ratings."""
+        return replace(self, starts=starts_of(keep)[self.starts], **{c: getattr(self, c)[keep] for c in ENTRIES})
+
+    def matrix(self, values: Array | float = 1.0) -> Sparse:
+        """People by films, with one value for each rating."""
+        return Sparse(self.starts, self.films, np.full(len(self.films), values, np.float32))

@@ -1,0 +1,1 @@
+"""The few hot loops. Arrays in, arrays out."""

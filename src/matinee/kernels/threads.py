@@ -1,0 +1,26 @@
+"""Work shared between the cores that this process may use."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
+    """Results in order. Few jobs run ahead, which bounds memory and lets Ctrl-C through."""
+    with ThreadPoolExecutor(workers := cores()) as pool:
+        running: deque[Future[R]] = deque()
+        for job in jobs:
+            running.append(pool.submit(work, job))
+            if len(running) > workers:
+                yield running.popleft().result()
+        while running:
+            yield running.popleft().result()

@@ -1,0 +1,1 @@
+"""Candidates, blend, filters, variety and reasons, written once for every method."""

@@ -1,0 +1,1 @@
+"""One module an idea: fitting gives named arrays, scoring gives numbers."""

@@ -1,0 +1,50 @@
+"""Everything a method may read, and the two shapes that a method can take."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeVar
+
+from matinee.data.arrays import Array, Arrays
+from matinee.data.films import Films
+from matinee.data.ratings import Ratings, Taste
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    films: Films
+    ratings: Ratings
+    arrays: Arrays  # what the build fitted, each under its signal's name
+    # For what is too slow to fit in every build: fits on first use, and keeps the result beside the library.
+    kept: Callable[[str, Callable[[], Arrays]], Arrays] = lambda name, fit: fit()
+    _parts: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def part(self, make: Callable[..., T], *settings: Any) -> T:
+        """`make(self, *settings)`, made once."""
+        key = (make, *settings)
+        if key not in self._parts:
+            self._parts[key] = make(self, *settings)
+        part: T = self._parts[key]
+        return part
+
+
+class FilmMethod(Protocol):
+    """A classic way to say how alike films are."""
+
+    def score(self, film: int) -> Array:
+        """A score for every film; -inf where the two have nothing in common."""
+
+    def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
+        """Each film's best `k` others among the allowed, and their scores, padded with -inf."""
+
+    def why(self, film: int, other: int) -> str: ...
+
+
+class PersonMethod(Protocol):
+    """A classic way to score films for people."""
+
+    def score(self, people: Ratings) -> Array:
+        """People by films; -inf where the method has nothing to say."""
+
+    def why(self, taste: Taste, film: int) -> str: ...

@@ -1,0 +1,28 @@
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(__file__).parents[2] / "shared"
+
+
+def lacking(reason):
+    """Skip for users; in CI everything must run."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of public data sets, which may not be redistributed."""
+    if not (SHARED / "data").is_dir():
+        lacking("needs the public data sets in ../shared/data")
+    return SHARED / "data"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees or changes the user's own library and profiles."""
+    monkeypatch.setenv("MATINEE_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("MATINEE_LIBRARY", raising=False)
+    monkeypatch.delenv("MATINEE_DATABASE", raising=False)
+    return tmp_path / "home"
