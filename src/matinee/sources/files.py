@@ -1,0 +1,113 @@
+"""The files that a path holds, whether it is one file, a folder or an archive, and their text."""
+
+import bz2
+import gzip
+import lzma
+import os
+import shutil
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from tempfile import mkdtemp
+from typing import IO, Any
+
+from matinee.data.errors import MatineeError
+from matinee.data.progress import report
+
+MAX_BYTES = 16 * 2**30  # of a file, or of all that an archive unpacks to
+MAX_WHOLE = 2**29  # of text that is held in memory
+MAX_ROW = 2**21  # bytes in a row, and so in a cell
+MAX_FILES = 500  # tables in a folder or archive
+MAX_RATIO = 200  # tables pack to about a fifth of their size; a bomb to a thousandth
+
+SHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".item", ".json", ".jsonl", ".ndjson", ".parquet", *SHEETS)
+PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # the path inside its folder or archive, with "/"
+    path: Path
+    chosen: bool = True  # named by the user, not merely found
+
+    @property
+    def packing(self) -> str:
+        suffix = PurePosixPath(self.name).suffix.lower()
+        return suffix if suffix in PACKERS else ""
+
+    @property
+    def suffix(self) -> str:
+        return PurePosixPath(self.name.lower().removesuffix(self.packing)).suffix
+
+    def read(self, size: int) -> bytes:
+        opener: Callable[..., IO[bytes]] = PACKERS.get(self.packing, open)
+        with opener(self.path, "rb") as stream:
+            return stream.read(size)
+
+    def whole(self) -> bytes:
+        if self.path.stat().st_size > MAX_WHOLE or len(raw := self.read(MAX_WHOLE + 1)) > MAX_WHOLE:
+            raise too_big(self.name, MAX_WHOLE)
+        return raw
+
+
+def too_big(name: str, limit: int) -> MatineeError:
+    return MatineeError(f"{name} holds more than the limit of {limit // 2**20:,} MB. Split it, or keep fewer columns.")
+
+
+def decoded(raw: bytes, encoding: str | None = None) -> str:
+    """Text with plain line ends; empty if the bytes are not text."""
+    from charset_normalizer import from_bytes
+
+    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
+    text = str(from_bytes(raw, cp_isolation=encodings, threshold=10, preemptive_behaviour=False).best() or "")
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def is_table(name: str) -> bool:
+    """Whether a file that was merely found may be a table."""
+    parts = PurePosixPath(name.lower()).parts
+    hidden = any(part.startswith((".", "~$", "__macosx", "readme")) for part in parts)
+    return not hidden and File(name, Path()).suffix in TABLES
+
+
+def unpacked_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
+    size = sum(member.file_size for member in archive.infolist())
+    if size > MAX_BYTES:
+        raise too_big(name, MAX_BYTES)
+    if size > max(2**26, MAX_RATIO * packed):
+        raise MatineeError(f"{name} unpacks to over {MAX_RATIO} times its size. If you trust it, unpack it yourself.")
+
+
+def files_in(path: Path, scratch: Path) -> Iterator[File]:
+    if not path.exists():
+        raise MatineeError(f"There is no file or folder {os.fspath(path)!r}.")
+    if path.is_dir():
+        names = sorted(found.relative_to(path).as_posix() for found in path.rglob("*") if found.is_file())
+        yield from (File(name, path / name, False) for name in few(list(filter(is_table, names)), path))
+    elif not path.is_file():  # a pipe can be read only once
+        with path.open("rb") as pipe:
+            (copy := Path(mkdtemp(dir=scratch), path.name)).write_bytes(pipe.read(MAX_WHOLE + 1))
+        if copy.stat().st_size > MAX_WHOLE:
+            raise too_big(path.name, MAX_WHOLE)
+        yield from files_in(copy, scratch)
+    elif path.suffix.lower() in SHEETS or File("", path).read(4) != b"PK\3\4":
+        yield File(path.name, path)
+    else:
+        with zipfile.ZipFile(path) as archive:
+            unpacked_size(archive, path.name, path.stat().st_size)
+            for name in few(sorted(filter(is_table, archive.namelist())), path):
+                report(f"Unpacking {name}")
+                copy = Path(mkdtemp(dir=scratch), "member")  # never the archive's own name, which may lead anywhere
+                with archive.open(name) as member, copy.open("wb") as out:
+                    shutil.copyfileobj(member, out, 2**20)
+                yield File(name.replace("\\", "/"), copy, False)
+
+
+def few(names: list[str], path: Path) -> list[str]:
+    if len(names) > MAX_FILES:
+        raise MatineeError(f"{path.name} holds more than the limit of {MAX_FILES} tables. Name the files you mean.")
+    return names

@@ -1,0 +1,273 @@
+"""Any file or data frame as DuckDB tables of text.
+
+with opened([path]) as tables:
+    for table in tables:
+        table.path, table.columns, table.rows(), table.broken()
+"""
+
+import csv
+import glob
+import io
+import json
+import os
+import re
+import zipfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import duckdb
+
+from matinee.data.errors import MatineeError
+from matinee.sources import files, layout
+from matinee.sources.files import File
+from matinee.sources.layout import Layout
+
+STREAMED = 2**26  # bytes from which a file is read where it lies, as UTF-8
+EXPECTED = "Expected a table: CSV, TSV, Excel, JSON, JSON Lines or Parquet, or a folder or zip of them."
+
+
+def literal(text: str) -> str:
+    """Text in SQL. DuckDB's own parameters would import pandas."""
+    return "'" + text.replace("'", "''").replace("\0", "") + "'"
+
+
+def quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def located(places: Sequence[object], noun: str = "row") -> str:
+    """For example "rows 3, 8 and 20 more"."""
+    more = f" and {len(places) - 5:,} more" if len(places) > 5 else ""
+    return f"{noun}{'s' * (len(places) > 1)} {', '.join(map(str, places[:5]))}{more}"
+
+
+@dataclass(frozen=True)
+class Table:
+    db: duckdb.DuckDBPyConnection
+    view: str  # its name in SQL. Every column is text, and an empty cell is NULL
+    path: str  # inside its folder or archive, with "/"; else the file's name
+    columns: list[str]  # as `layout.plain` gives them; a nested JSON key is its whole path, as in `movieidsimdb`
+    header: list[str]  # as written
+    file: File | None = None
+    skip: int = 1  # lines before the first row
+    source: int = 0  # which of the sources it came from
+
+    def query(self, sql: str, arrays: bool = False) -> Any:
+        """The rows, or the columns as arrays."""
+        try:
+            result = self.db.execute(sql)
+            return result.fetchnumpy() if arrays else result.fetchall()
+        except duckdb.Error as error:
+            raise unreadable(self.path, error) from error
+
+    def cells(self, columns: Sequence[str], where: str = "true") -> list[list[str]]:
+        """These columns, with cells stripped. Row `i` is about line `i + skip + 1` of the file."""
+        rows = self.query(f"SELECT {', '.join(map(quoted, columns))} FROM {self.view} WHERE {where}")
+        return [[row[at].strip() if row[at] else "" for row in rows] for at in range(len(columns))]
+
+    def rows(self) -> list[dict[str, str]]:
+        """Every row that holds anything. An empty cell is ""."""
+        rows = zip(*self.cells(self.columns), strict=True)
+        return [dict(zip(self.columns, row, strict=True)) for row in rows if any(row)]
+
+    def lines(self) -> list[str]:
+        """The file as it was written, for lists that have no header."""
+        return files.decoded(self.file.whole()).split("\n") if self.file else []
+
+    def broken(self) -> list[int]:
+        """The rows that could not be split into cells, counted from the top of the file. Ask after reading."""
+        if not self.query(f"FROM duckdb_tables() WHERE table_name = '{self.view}_rejects'"):
+            return []
+        rejects = f"{self.view}_rejects JOIN {self.view}_scans USING (scan_id)"
+        rows = self.query(f"SELECT DISTINCT line - skip_rows, error_type FROM {rejects} ORDER BY 1")
+        for line, kind in rows:
+            if "LINE SIZE" in kind:
+                raise MatineeError(f"{self.path}: row {line + self.skip} is over the limit of 2 MB. Shorten it.")
+        return sorted({line + self.skip for line, _ in rows})
+
+
+def unreadable(name: str, error: BaseException) -> MatineeError:
+    cause = str(error).partition("\n")[0][:200]
+    return MatineeError(f"Cannot read {name}: {cause.rstrip('.')}. {EXPECTED}")
+
+
+@contextmanager
+def opened(sources: Iterable[Any], skipped: list[str] | None = None) -> Iterator[list[Table]]:
+    """The tables in paths and frames. Why a file in a folder or archive was passed over is added to `skipped`."""
+    with TemporaryDirectory(prefix="matinee-") as scratch:
+        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+        with duckdb.connect(config=settings | {"temp_directory": str(Path(scratch, "spill"))}) as db:
+            db.execute("SET enable_progress_bar = false")
+            reader = Reader(db, Path(scratch), [] if skipped is None else skipped)
+            yield [replace(table, source=at) for at, source in enumerate(sources) for table in reader.source(source)]
+
+
+class Reader:
+    def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, skipped: list[str]) -> None:
+        self.db, self.scratch, self.skipped = db, scratch, skipped
+        self.names = (f"t{number}" for number in count())
+
+    def source(self, source: Any) -> list[Table]:
+        if not isinstance(source, str | os.PathLike):
+            return [self.frame(source)]
+        path, tables = Path(source).expanduser(), []
+        try:
+            for file in files.files_in(path, self.scratch):
+                try:
+                    tables += self.file(file)
+                except MatineeError as error:
+                    if file.chosen:
+                        raise
+                    self.skipped.append(str(error))
+        except (*files.DAMAGED, ValueError) as error:
+            raise unreadable(path.name, error) from error
+        if not tables:
+            raise MatineeError(" ".join([f"There is no table in {path.name}.", *(self.skipped[:1] or [EXPECTED])]))
+        return tables
+
+    def frame(self, frame: Any) -> Table:
+        if not hasattr(frame, "columns"):
+            raise MatineeError(f"Expected a path, or a pandas or Polars frame, not {type(frame).__name__}.")
+        if any(getattr(getattr(frame, "index", None), "names", ())):  # pandas may keep the ids in its index
+            frame = frame.reset_index(allow_duplicates=True)
+        self.db.register(name := next(self.names), frame)
+        return self.typed(name, "the data frame")
+
+    def file(self, file: File) -> list[Table]:
+        size, head = file.path.stat().st_size, file.read(2**16)
+        if size > files.MAX_BYTES:
+            raise files.too_big(file.name, files.MAX_BYTES)
+        if head.startswith(b"PAR1"):
+            path = self.saved(file.whole()) if file.packing else file.path
+            return [self.typed(f"read_parquet({pattern(path)}, hive_partitioning = false)", file.name)]
+        if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+            return self.sheets(file)
+        if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+            raise MatineeError(f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252. {EXPECTED}")
+        known = layout.known(head)
+        large = size > (STREAMED // 16 if file.packing == ".gz" else STREAMED)
+        if large and file.packing in ("", ".gz") and head[:1] not in b"[{\xff\xfe":
+            found = known or layout.find(head.decode("utf-8-sig", "replace"))
+            return [self.delimited(file, file.path, found, streamed=True)]
+        text = files.decoded(file.whole(), known.encoding if known else None)
+        if re.match(r'\s*(\[\s*[\[\]{"]|\{\s*["}])', text) or "json" in file.suffix:
+            return [self.grid(file, json_grid(text, file.name))]
+        if not text or text.isspace() or re.match(r"\s*(<[!?h]|%PDF)", text):
+            raise MatineeError(f"{file.name} is empty, or not a table. {EXPECTED}")
+        return [self.text(file, text, known or layout.find(text))]
+
+    def saved(self, raw: bytes) -> Path:
+        (path := self.scratch / next(self.names)).write_bytes(raw)
+        return path
+
+    def text(self, file: File, text: str, found: Layout) -> Table:
+        body = "".join(text.split("\n", found.skip)[found.skip :])
+        return self.delimited(file, self.saved(body.encode(errors="replace")), found, streamed=False)
+
+    def grid(self, file: File, rows: Iterable[Sequence[Any]], headed: bool = True) -> Table:
+        out = io.StringIO()
+        csv.writer(out, lineterminator="\n").writerows([cell_text(cell) for cell in row] for row in rows)
+        text = out.getvalue()
+        header = next(csv.reader([text[: 2**16].partition("\n")[0]]), [])
+        found = Layout(",", header or ["title"], 1) if headed else layout.split_by(",", text[: 2**16])[1]
+        table = self.text(file, text, found)
+        return replace(table, file=replace(file, name="", path=self.saved(text.encode(errors="replace"))))
+
+    def sheets(self, file: File) -> list[Table]:
+        from python_calamine import CalamineError, CalamineWorkbook
+
+        raw = file.whole()
+        if raw.startswith(b"PK"):
+            files.unpacked_size(zipfile.ZipFile(io.BytesIO(raw)), file.name, len(raw))
+        try:
+            book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
+            sheets = {name: rows for name in book.sheet_names if (rows := book.get_sheet_by_name(name).to_python())}
+        except CalamineError as error:
+            raise unreadable(file.name, error) from error
+        if len(sheets) == 1:
+            return [self.grid(file, *sheets.values(), headed=False)]
+        return [self.grid(File(f"{file.name}/{name}", file.path, False), rows, False) for name, rows in sheets.items()]
+
+    def delimited(self, file: File, path: Path, found: Layout, streamed: bool) -> Table:
+        view, columns = next(self.names), unique(found.header)
+        kinds = ", ".join(f"{literal(column)}: 'VARCHAR'" for column in columns)
+        # Short rows can be filled out only on one thread.
+        how = f"skip = {found.skip}" if streamed else "null_padding = true, parallel = false"
+        self.db.execute(
+            f"""CREATE VIEW {view} AS FROM read_csv({pattern(path)}, columns = {{{kinds}}}, {how},
+            auto_detect = false, header = false, hive_partitioning = false, nullstr = ['', '\\N'],
+            delim = {literal(found.separator)}, quote = {literal(found.quote)}, escape = {literal(found.quote)},
+            compression = '{"gzip" if streamed and file.packing else "none"}', max_line_size = {files.MAX_ROW},
+            store_rejects = true, rejects_table = '{view}_rejects', rejects_scan = '{view}_scans')"""
+        )
+        return Table(self.db, view, file.name, columns, [cell.strip() for cell in found.header], file, found.skip)
+
+    def typed(self, scan: str, name: str) -> Table:
+        view = next(self.names)
+        try:
+            kinds = {row[0]: row[1] for row in self.db.execute(f"DESCRIBE FROM {scan}").fetchall()}
+            columns = unique(list(kinds))
+            cells = (
+                f"{as_text(quoted(old), kinds[old])} AS {quoted(new)}" for old, new in zip(kinds, columns, strict=True)
+            )
+            self.db.execute(f"CREATE VIEW {view} AS SELECT {', '.join(cells)} FROM {scan}")
+        except duckdb.Error as error:
+            raise unreadable(name, error) from error
+        return Table(self.db, view, name, columns, list(kinds), skip=0)
+
+
+def pattern(path: Path) -> str:
+    return literal(glob.escape(str(path.absolute())))
+
+
+def unique(header: Sequence[str]) -> list[str]:
+    columns: dict[str, None] = {}
+    for at, heading in enumerate(header):
+        name = layout.plain(heading)
+        columns[name if name and name not in columns else f"{name}_{at}"] = None
+    return list(columns)
+
+
+def as_text(column: str, kind: str) -> str:
+    if kind.endswith(("]", ")")) and not kind.startswith(("DECIMAL", "ENUM")):
+        return f"to_json({column})::VARCHAR"
+    if kind in ("DOUBLE", "FLOAT"):  # a column of ids with a gap in it turns into floats
+        return f"nullif(regexp_replace({column}::VARCHAR, '\\.0$', ''), 'nan')"
+    return f"nullif({column}::VARCHAR, '')"
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False)
+    return "" if cell is None else str(cell).removesuffix(".0" if isinstance(cell, float) else "").replace("\r", "")
+
+
+def json_grid(text: str, name: str) -> list[Sequence[Any]]:
+    """A header and rows, from a list of records, an object that wraps one, or a record on each line."""
+    decoder, documents, blank = json.JSONDecoder(), [], re.compile(r"\s*")
+    try:
+        at = len(text) - len(text.lstrip())
+        while at < len(text):
+            document, at = decoder.raw_decode(text, at)
+            documents.append(document)
+            at = gap.end() if (gap := blank.match(text, at)) else at
+        if len(documents) == 1 and isinstance(top := documents[0], dict) and "title" not in map(layout.plain, top):
+            documents = [max((v for v in top.values() if isinstance(v, list)), key=len, default=top)]
+        items = [item for document in documents for item in (document if isinstance(document, list) else [document])]
+        records = [dict(flat(item)) if isinstance(item, dict) else {"title": item} for item in items]
+    except (ValueError, RecursionError) as error:
+        raise MatineeError(f"{name} is not valid JSON: {error}. Mend it, or export it again.") from error
+    header = list(dict.fromkeys(key for record in records for key in record))
+    if len(header) > 1000:
+        raise MatineeError(f"{name} is not a table. Expected a JSON list with one object for each row.")
+    return [header, *([record.get(key) for key in header] for record in records)]
+
+
+def flat(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        yield from flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]
