@@ -34,6 +34,7 @@ NUMBERS = {
 SPELLINGS = NUMBERS | {"volume": "vol", "pt": "part", "versus": "vs", "doctor": "dr", "mister": "mr", "saint": "st"}
 LETTERS = str.maketrans({"ø": "o", "æ": "ae", "œ": "oe", "ł": "l", "đ": "d", "ð": "d", "þ": "th", "ı": "i"})
 ACCENTS = re.compile("[\u0300-\u036f’‘ʼ]")
+FORMULA = re.compile(r"['\s]*[=+@-]")
 WORD = re.compile(r"[^\W_]+")
 
 
@@ -73,7 +74,8 @@ def words(title: str) -> list[str]:
     if not text.isascii():
         text = ACCENTS.sub("", unicodedata.normalize("NFKD", text.replace("³", " 3").replace("²", " 2")))
         text = text.casefold().translate(LETTERS)
-    return [SPELLINGS.get(word, word) for word in WORD.findall(text.replace("'", "").replace("&", " and "))]
+    text = text.replace("'", "").replace("&", " and ").replace(" + ", " and ")
+    return [SPELLINGS.get(word, word) for word in WORD.findall(text)]
 
 
 def bare(words: list[str]) -> list[str]:
@@ -84,3 +86,13 @@ def bare(words: list[str]) -> list[str]:
 def key(title: str) -> str:
     """Equal for "The Amazing Spider-Man 2" and "amazing spiderman II". The title comes without its year."""
     return "".join(bare(words(title))) or title.strip()
+
+
+def spreadsheet_safe(text: str) -> str:
+    """A CSV cell that a spreadsheet will not run as a formula."""
+    return f"'{text}" if FORMULA.match(text) else text
+
+
+def as_before(cell: str) -> str:
+    """The inverse of `spreadsheet_safe`."""
+    return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell

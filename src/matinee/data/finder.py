@@ -1,0 +1,177 @@
+"""Which film someone means by what they typed."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from matinee.data.arrays import Arrays
+from matinee.data.entries import Entry
+from matinee.data.errors import NotFoundError
+from matinee.data.films import Films
+from matinee.data.matching import Matcher, digits
+from matinee.data.names import AKA, HEAD, TAIL, Names, fit
+from matinee.data.titles import bare, key, parse, split_year, words
+
+__all__ = ["Finder", "Found", "fit"]
+
+FAMOUS = 1500  # loose readings of a text are believed only of this many best-known films
+LONGEST = 500  # characters of a text that are read
+IMDB_ID = re.compile(r"(?:\S*imdb\.com/\S*?)?(tt\d{7,})(?:[/?]\S*)?", re.IGNORECASE)
+BARE_YEAR = re.compile(r"(.*[^\s,])[\s,]+\[?((?:18|19|20)\d\d)\]?")
+
+
+class Found(NamedTuple):
+    row: int
+    others: list[int]  # films that the text could mean as well
+    exact: bool  # False for a typo, a part of the title or a neighbouring year: say which film was taken
+
+
+class Finder:
+    def __init__(self, films: Films, arrays: Arrays) -> None:
+        self.films, self.names = films, Names(films, arrays)
+        self._matcher = Matcher(self.names)
+
+    def by_id(self, id: int | str) -> int | None:
+        return self.names.with_id("id", str(id).strip())
+
+    def find(self, film: str | int) -> Found:
+        """The film for a title, "Title (1995)", "id:6", "tt0113277", or an id given as a number."""
+        text = film.strip()[:LONGEST] if isinstance(film, str) else f"id:{film}"
+        if text[:3].lower() == "id:":
+            if (row := self.by_id(text[3:])) is not None:
+                return Found(row, [], True)
+        elif imdb := IMDB_ID.fullmatch(text):
+            if (row := self.names.with_id("imdb", imdb[1].lower())) is not None:
+                return Found(row, [], True)
+            if "imdb" not in self.films:
+                raise NotFoundError(f"This library has no IMDb ids such as {imdb[1]}. Give the film's title.")
+        elif found := self._by_title(text):
+            return found
+        else:
+            hint = f' For the film with that id, write "id:{text}".' if self.by_id(text) is not None else ""
+            near = self.suggest(split_year(text)[0], 5) or self._resembling(text, 5)
+            raise NotFoundError(
+                f"No film called {text!r} is in this library.{hint}", [str(self.films[r]) for r in near]
+            )
+        raise NotFoundError(f"No film in this library has the id {text.removeprefix('id:')!r}.")
+
+    def match(self, entries: Iterable[Entry]) -> list[int | None]:
+        """The film of each row of a history. Nobody is there to check it, so a doubtful row gets none."""
+        rows = []
+        for entry in entries:
+            row = self._matcher.match(entry)
+            if row is None and entry.typed and not entry.year and (found := self._by_title(entry.title[:LONGEST])):
+                row = found.row
+            rows.append(row)
+        return rows
+
+    def suggest(self, text: str, n: int = 10) -> list[int]:
+        """Films for a title that is still being typed."""
+        title, year = split_year(text[:LONGEST])
+        if not (typed := words(title)):
+            return []
+        wanted = key(title)
+        starting = self.names.rows[self.names.starting(wanted)]
+        rows = {*np.sort(starting)[: 4 * n].tolist(), *islice(self.names.containing(" " + " ".join(typed)), n)}
+        # A whole title goes first, unless it is obscure and likely just the start of a famous one.
+        whole = self._whole(title)
+        ranked = sorted(rows.union(whole), key=lambda row: row / 30 if row in whole else row)
+        if year:
+            ranked.sort(key=lambda row: self.films[row].year != year)
+        elif dated := BARE_YEAR.fullmatch(title):
+            ranked += self._near_year(self._whole(dated[1]), int(dated[2]))
+        if len(ranked) < n and len(wanted) > 3:
+            ranked += self._starting_nearly(wanted)
+        return list(dict.fromkeys(ranked))[:n]
+
+    def _by_title(self, text: str) -> Found | None:
+        readings = [split_year(text), parse(text)[:2]]
+        if dated := BARE_YEAR.fullmatch(text):  # after the whole text, for the sake of "Blade Runner 2049"
+            readings.append((dated[1], int(dated[2])))
+        for search in (self._whole, self._shortened, self._misspelt, self._quoted):
+            for title, year in dict.fromkeys(readings):
+                if rows := self._near_year(search(title), year):
+                    exact = search == self._whole and year in (None, self.films[rows[0]].year)
+                    return Found(rows[0], rows[1:], exact)
+        return None
+
+    def _near_year(self, rows: Sequence[int], year: int | None) -> list[int]:
+        if year is None:
+            return list(dict.fromkeys(rows))
+        years = {row: self.films[row].year for row in rows}
+        same = [row for row in years if years[row] == year]
+        return same or [row for row in years if years[row] in (year - 1, year + 1, None)]
+
+    def _whole(self, title: str) -> list[int]:
+        """Best-known first, but "batman" is Batman unless The Batman is far better known."""
+        typed = words(title)
+
+        def obscurity(name: tuple[int, int]) -> int:
+            row, kind = name
+            as_typed = f"| {' '.join(typed)} |" in self.names.words[row] + "|"
+            return (row + 10) * (1 if as_typed else 20) * (3 if kind == AKA else 1)
+
+        return [row for row, kind in sorted(self.names.called(key(title)), key=obscurity) if kind <= AKA]
+
+    def _shortened(self, title: str) -> list[int]:
+        return [row for row, kind in self.names.called(key(title)) if kind <= HEAD or row < FAMOUS]
+
+    def _misspelt(self, title: str) -> list[int]:
+        """Short titles lie close together, and real words are seldom typos, so both get less room."""
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        typed = words(title)
+        if len(typed) > 1 and typed[0] in ("teh", "hte", "th", "te", "thw", "tge"):
+            title = " ".join(["the", *typed[1:]])
+        wanted = key(title)
+        real = all(next(self.names.containing(f" {word} "), None) is not None for word in words(title))
+        room = sum(len(wanted) >= length for length in (4, 9, 16)) - real
+        if room < 0 or not wanted:
+            return []
+        span = self.names.starting(wanted[0])
+        pools = [(range(span.start, span.stop), self.names.all_keys[span]), *[self._famous] * (len(wanted) > 6)]
+        found = []
+        for places, keys in pools:
+            for name, slips, at in process.extract(wanted, keys, scorer=OSA.distance, score_cutoff=room, limit=None):
+                row, kind = self.names.at(places[at])
+                believable = slips == 0 or row < FAMOUS or (kind < TAIL and slips * 8 <= len(wanted) and not real)
+                if believable and digits(name) == digits(wanted) and (len(wanted) > 4 or set(name) >= set(wanted)):
+                    found.append((slips, kind > AKA, row))
+        return [row for slips, _, row in sorted(found) if slips == min(found)[0]]
+
+    def _quoted(self, title: str) -> list[int]:
+        """A telling stretch of a famous title: "eternal sunshine", "shawshank"."""
+        typed = bare(words(title))
+        if len("".join(typed)) < 9:
+            return []
+        rows = list(islice(self.names.containing(f" {' '.join(typed)} "), 10))
+        if len(typed) == 1 and (len(rows) != 1 or bare(words(self.films[rows[0]].title))[:1] != typed):
+            return []
+        return [row for row in rows if row < FAMOUS]
+
+    def _starting_nearly(self, wanted: str) -> Iterator[int]:
+        from rapidfuzz import process
+        from rapidfuzz.distance import OSA
+
+        span, size = self.names.starting(wanted[0]), len(wanted)
+        starts = [name[:size] for name in self.names.all_keys[span]]
+        near = process.extract(wanted, starts, scorer=OSA.distance, score_cutoff=1 if size < 5 else 2, limit=None)
+        # A letter left out or added also shifts the cut, and so counts twice.
+        rows = [(self.names.rows.item(span.start + at), slips) for _, slips, at in near]
+        return (row for row, _ in sorted(rows, key=lambda each: (each[0] + 10) * 10 ** each[1]))
+
+    def _resembling(self, text: str, n: int) -> list[int]:
+        from rapidfuzz import fuzz, process
+
+        near = process.extract(key(split_year(text)[0]), self.names.all_keys, scorer=fuzz.ratio, limit=n)
+        return list(dict.fromkeys(self.names.rows.item(place) for _, score, place in near if score > 0))
+
+    @cached_property
+    def _famous(self) -> tuple[Sequence[int], list[str]]:
+        places = np.flatnonzero(self.names.rows < FAMOUS).tolist()
+        return places, [self.names.keys[place] for place in places]
