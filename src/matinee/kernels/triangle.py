@@ -89,15 +89,19 @@ def _index(
 
 
 @kernel
+def add_row(starts: Array, visits: Array, films: Array, values: Any, row: int, sums: Array) -> None:
+    for visit in range(starts[row], starts[row + 1]):
+        first, own = np.uint64(visits[visit, 0]), np.uint64(visits[visit, 1])
+        if values is None:
+            for entry in range(first, own + np.uint64(1)):
+                sums[films[entry]] += np.float32(1)
+        else:
+            value = values[own]
+            for entry in range(first, own + np.uint64(1)):
+                sums[films[entry]] += value * values[entry]
+
+
+@kernel
 def _add_rows(starts: Array, visits: Array, films: Array, values: Any, top: int, out: Array) -> None:
     for row in range(len(out)):
-        sums = out[row]
-        for visit in range(starts[top + row], starts[top + row + 1]):
-            first, own = np.uint64(visits[visit, 0]), np.uint64(visits[visit, 1])
-            if values is None:
-                for entry in range(first, own + np.uint64(1)):
-                    sums[films[entry]] += np.float32(1)
-            else:
-                value = values[own]
-                for entry in range(first, own + np.uint64(1)):
-                    sums[films[entry]] += value * values[entry]
+        add_row(starts, visits, films, values, top + row, out[row])

@@ -1,0 +1,54 @@
+"""One half-step of alternating least squares, by a few conjugate-gradient steps from the last answer."""
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from matinee.data.arrays import Array, Sparse
+from matinee.kernels.jit import kernel
+from matinee.kernels.threads import in_parallel
+
+STEPS = 3
+
+
+def improve(factors: Array, rows: Sparse, fixed: Array, shared: Array, l2: Array) -> None:
+    """Move each row's factors x towards the least |Yx - values|² + x'(shared + l2 I)x, Y being its columns' factors."""
+    import scipy.linalg  # noqa: F401  (Numba calls SciPy's BLAS, which must be loaded to be limited)
+
+    def solve(top: int) -> None:
+        span = slice(top, top + 256)
+        _solve(
+            factors[span], np.array(rows.starts[top : top + 257]), rows.columns, rows.values, fixed, shared, l2[span]
+        )
+
+    with threadpool_limits(1):
+        list(in_parallel(solve, range(0, len(rows), 256)))
+
+
+@kernel
+def _solve(
+    factors: Array, starts: Array, columns: Array, values: Array, fixed: Array, shared: Array, l2: Array
+) -> None:
+    size = factors.shape[1]
+    for row in range(len(factors)):
+        first, count, x = starts[row], starts[row + 1] - starts[row], factors[row]
+        if not count:
+            x[:] = 0
+            continue
+        known = np.empty((count, size), np.float32)
+        for entry in range(count):
+            source = fixed[columns[first + entry]]
+            for factor in range(size):
+                known[entry, factor] = source[factor]
+        residual = (values[first : first + count] - known @ x) @ known - shared @ x - l2[row] * x
+        direction, left = residual.copy(), residual @ residual
+        for _ in range(STEPS):
+            if left < 1e-12:
+                break
+            change = (known @ direction) @ known + shared @ direction + l2[row] * direction
+            step = left / (direction @ change)
+            for factor in range(size):
+                x[factor] += step * direction[factor]
+                residual[factor] -= step * change[factor]
+            before, left = left, residual @ residual
+            for factor in range(size):
+                direction[factor] = residual[factor] + left / before * direction[factor]

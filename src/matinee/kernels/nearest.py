@@ -1,0 +1,145 @@
+"""Every film's best neighbours by dot product or cosine, exactly.
+
+Each pair is scored once, in the row of the later film. A worker fills its own rows' lists and returns offers for earlier
+rows. Offers are merged in row order, so no list has two writers and the result does not depend on the number of cores.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from matinee.data.arrays import Array, Sparse
+from matinee.data.progress import report
+from matinee.kernels.jit import kernel
+from matinee.kernels.threads import in_parallel
+from matinee.kernels.triangle import Triangle, add_row
+
+LANES = 64
+PAIRS = 2**22  # in one job, which bounds its offers
+OFFER = np.dtype([("to", np.int32), ("film", np.int32), ("score", np.float32)])
+
+
+def nearest(
+    groups: Sparse, height: int, k: int, allowed: Array | None = None, scales: Array | None = None
+) -> tuple[Array, Array]:
+    """Each film's best `k` others among the allowed, and their scores, padded with -inf. Ties go to the lower row.
+
+    `groups` is people (or words) by films. Two films score the dot product of their columns times both their `scales`;
+    those that score 0 are not neighbours.
+    """
+    report(label := "Finding similar films", 0)
+    k = min(k, height)
+    films, scores = np.zeros((height, k), np.int32), np.full((height, k), -np.inf, np.float32)
+    if not k:
+        return films, scores
+    triangle = Triangle.of(groups.starts, groups.columns, groups.values, height)
+    width = (height // LANES + 1) * LANES
+    floors, open_ = np.full(width, -np.inf, np.float32), np.zeros(width, bool)  # a floor is the worst of a full list
+    open_[:height] = True if allowed is None else allowed
+    scales = None if scales is None else np.array(scales, np.float64)
+
+    def search(rows: slice) -> Array:
+        offers = np.empty((rows.stop - rows.start) * rows.stop, OFFER)
+        sums, marks, peaks = np.zeros(width, np.float32), np.zeros(width, bool), np.empty(LANES, np.int32)
+        scratch = sums, sums.view(np.int32), marks, marks.view(np.uint64), peaks
+        made = _search(*triangle, rows.start, rows.stop, scales, open_, floors, films, scores, offers, *scratch)
+        return offers[:made]
+
+    shares = triangle.shares(max(1, PAIRS // height))
+    for rows, offers in zip(shares, in_parallel(search, shares), strict=True):
+        _merge(offers, floors, films, scores)
+        report(label, (rows.stop / height) ** 2)
+    return films, scores
+
+
+@kernel
+def _search(
+    starts: Array,
+    visits: Array,
+    members: Array,
+    values: Array,
+    top: int,
+    bottom: int,
+    scales: Any,
+    allowed: Array,
+    floors: Array,
+    films: Array,
+    scores: Array,
+    offers: Array,
+    sums: Array,
+    bits: Array,
+    marks: Array,
+    eights: Array,
+    peaks: Array,
+) -> int:
+    made, k = 0, films.shape[1]
+    for row in range(top, bottom):
+        add_row(starts, visits, members, values, row, sums)
+        sums[row] = 0
+        if scales is not None:
+            scale = scales[row]
+            for other in range(row):
+                sums[other] *= scales[other] * scale
+        runs = row // LANES + 1
+        bar, wanted = _bar(bits, allowed, runs, k, peaks), allowed[row]
+        for other in range(runs * LANES):  # without branches, so that it runs on vectors
+            score = sums[other]
+            marks[other] = (score != 0) & ((bits[other] >= bar) & allowed[other] | (score > floors[other]) & wanted)
+        for eight in range(row // 8 + 1):
+            while eights[eight]:
+                other = eight * 8 + _first_byte(eights[eight])
+                marks[other], score = False, sums[other]
+                if bits[other] >= bar and allowed[other] and score > scores[row, k - 1]:
+                    _insert(films, scores, row, other, score)
+                if wanted and score > floors[other]:
+                    offers[made]["to"], offers[made]["film"], offers[made]["score"] = other, row, score
+                    made += 1
+        floors[row] = scores[row, k - 1]
+        for other in range(row):
+            sums[other] = 0
+    return made
+
+
+@kernel
+def _first_byte(eight: Any) -> Any:
+    """Which of eight marks, read as one little-endian number, is the first that is set."""
+    return np.int64((eight & -eight) * np.uint64(0x0001020304050607) >> np.uint64(56))
+
+
+@kernel
+def _bar(bits: Array, allowed: Array, runs: int, k: int, peaks: Array) -> Any:
+    """A score that `k` allowed films reach: the k-th highest of the lanes' peaks, which spares most insertions.
+
+    Scores are read as integers, which order positive floats and whose maximum runs on vectors.
+    """
+    for lane in range(LANES):
+        peaks[lane] = 0
+    for run in range(runs):
+        for lane in range(len(peaks)):
+            other = np.uint64(run * LANES + lane)
+            peaks[lane] = max(peaks[lane], np.int32(bits[other] * allowed[other]))
+    bar = np.int32(-(2**31))
+    for peak in peaks:
+        reached = np.int32(0)
+        for lane in range(len(peaks)):
+            reached = np.int32(reached + (peaks[lane] >= peak))
+        bar = max(bar, peak) if (reached >= k) & (peak > 0) else bar
+    return bar
+
+
+@kernel
+def _insert(films: Array, scores: Array, row: int, film: int, score: float) -> None:
+    place = films.shape[1] - 1
+    while place and scores[row, place - 1] < score:
+        films[row, place], scores[row, place] = films[row, place - 1], scores[row, place - 1]
+        place -= 1
+    films[row, place], scores[row, place] = film, score
+
+
+@kernel
+def _merge(offers: Array, floors: Array, films: Array, scores: Array) -> None:
+    for offer in offers:
+        row = np.int64(offer["to"])
+        if offer["score"] > floors[row]:
+            _insert(films, scores, row, np.int64(offer["film"]), offer["score"])
+            floors[row] = scores[row, -1]

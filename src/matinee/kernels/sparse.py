@@ -1,0 +1,56 @@
+"""Products of sparse rows. One row needs only NumPy; blocks go by SciPy, which adds in the same order."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from matinee.data.arrays import Array, Sparse, spans, starts_of
+
+
+def one_row(columns: Array, values: Array) -> Sparse:
+    return Sparse(np.array([0, len(columns)]), columns, values)
+
+
+def product(left: Sparse, right: Sparse, width: int) -> Array:
+    """`left @ right`, dense."""
+    if len(left) != 1:
+        block: Array = (left.to_scipy(len(right)) @ right.to_scipy(width)).toarray()
+        return block
+    places, lengths = spans(right.starts, left.columns)
+    terms = right.values.take(places) * left.values.repeat(lengths)
+    sums = np.zeros(width, terms.dtype)
+    np.add.at(sums, right.columns.take(places), terms)
+    return sums[None]
+
+
+def transposed(matrix: Sparse, width: int) -> Sparse:
+    if len(matrix.columns) > 2**20:  # worth SciPy's import
+        return Sparse.from_scipy(matrix.to_scipy(width).T)
+    order = np.sort(matrix.columns.astype(np.int64) << 32 | np.arange(len(matrix.columns))).astype(np.int32)
+    starts = starts_of(np.bincount(matrix.columns, minlength=width))
+    return Sparse(starts, matrix.owners()[order], matrix.values[order])
+
+
+def column(matrix: Sparse, which: int) -> Sparse:
+    """One column as a row, without transposing the rest."""
+    places = np.flatnonzero(matrix.columns == which)
+    return one_row(matrix.starts.searchsorted(places, "right") - 1, matrix.values[places])
+
+
+def inverse_norms(owners: Array, values: Array, count: int) -> Array:
+    """One over the length of each owner's vector; 0 for an empty one."""
+    norms = np.sqrt(np.bincount(owners, np.square(values, dtype=np.float64), count))
+    scales: Array = np.divide(1, norms, out=np.zeros(count), where=norms > 0)
+    return scales
+
+
+def unit_rows(matrix: Sparse) -> Sparse:
+    owners = matrix.owners()
+    scales = inverse_norms(owners, matrix.values, len(matrix))
+    return replace(matrix, values=(matrix.values * scales[owners]).astype(np.float32))
+
+
+def from_lists(columns: Array, values: Array) -> Sparse:
+    """From lists of equal length, without their padding of -inf."""
+    real = values > -np.inf
+    return Sparse(starts_of(real.sum(axis=1)), columns[real], values[real])

@@ -1,0 +1,56 @@
+"""Matrix factorisation by implicit alternating least squares, in the form of Rendle et al. 2022."""
+
+import numpy as np
+
+from matinee.data.arrays import Array, Arrays
+from matinee.data.progress import track
+from matinee.data.ratings import Ratings, Taste
+from matinee.kernels.sparse import transposed
+from matinee.signals.classic.common import because, pull, ratings_for
+from matinee.signals.model import Model
+
+FACTORS = 64
+ROUNDS = 10
+UNSEEN = 0.3  # the weight of the pull of every score towards 0
+L2 = 0.01
+
+
+def penalties(lengths: Array, others: int) -> Array:
+    return np.asarray(L2 * (lengths + UNSEEN * others), np.float32)
+
+
+def fit(model: Model) -> Arrays:
+    from matinee.kernels.als import improve
+
+    by_person = model.ratings.matrix(pull(model.ratings.stars))
+    by_film = transposed(by_person, len(model.films))
+    people = np.zeros((len(by_person), FACTORS), np.float32)
+    films = np.random.default_rng(0).normal(0, 0.1 / FACTORS**0.5, (len(by_film), FACTORS)).astype(np.float32)
+    for _ in track("Fitting factors", range(ROUNDS)):
+        for factors, rows, fixed in (people, by_person, films), (films, by_film, people):
+            improve(factors, rows, fixed, UNSEEN * fixed.T @ fixed, penalties(np.diff(rows.starts), len(fixed)))
+    return {"films": films, "shared": UNSEEN * films.T @ films}
+
+
+class Factors:
+    def __init__(self, model: Model) -> None:
+        ratings_for("factors", model)
+        arrays = model.kept("factors", lambda: fit(model))
+        self.model, self.films, self.shared = model, arrays["films"], arrays["shared"]
+
+    def score(self, people: Ratings) -> Array:
+        tastes, pulls = np.empty((len(people), len(self.shared)), np.float32), people.matrix(pull(people.stars))
+        for person in range(len(people)):
+            films, targets = pulls.row(person)
+            tastes[person] = np.linalg.solve(self._system(films), targets @ self.films[films])
+        return np.asarray(tastes @ self.films.T)
+
+    def why(self, taste: Taste, film: int) -> str:
+        closeness = self.films[taste.films] @ np.linalg.solve(self._system(taste.films), self.films[film])
+        return because(self.model, taste, closeness)
+
+    def _system(self, films: Array) -> Array:
+        known = self.films[films]
+        system: Array = known.T @ known + self.shared
+        system[np.diag_indices_from(system)] += penalties(np.array(len(films)), len(self.films))
+        return system

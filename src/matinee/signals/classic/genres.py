@@ -1,0 +1,45 @@
+"""Films with the same genres first; among equals, those rated most alike."""
+
+import numpy as np
+
+from matinee.data.arrays import Array
+from matinee.data.errors import MatineeError
+from matinee.signals import words
+from matinee.signals.classic import ratings
+from matinee.signals.classic.common import nearest_by_blocks
+from matinee.signals.model import Model
+
+NUDGE = 1e-8  # too small to show, or to reorder unequal genre cosines
+
+
+class Genres:
+    def __init__(self, model: Model) -> None:
+        if "genres" not in model.films:
+            raise MatineeError("The genres method needs genres, and this library has none. Try --method tfidf.")
+        self.films = model.films
+        self.rated = ratings.alike(model) if len(model.ratings.films) else None
+        # Films share few sets of genres, so it is the sets that are compared.
+        sets, names = words.numbering(), words.numbering()
+        self.sets = np.array([sets[cell] for cell in model.films.text("genres")])
+        members = words.count_terms(sets, lambda cell: cell.lower().split("|") if cell else [], names)
+        self.vectors = np.zeros((len(sets), len(names)))
+        self.vectors[members.owners(), members.columns] = 1
+        self.vectors /= np.linalg.norm(self.vectors, axis=1, keepdims=True).clip(1)
+
+    def score(self, film: int) -> Array:
+        return np.asarray(self._nudged(np.array([film]), self.rated.score(film) if self.rated else 0)[0])
+
+    def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
+        return nearest_by_blocks(
+            lambda rows: self._nudged(rows, self.rated.block(rows) if self.rated else 0), k, allowed
+        )
+
+    def why(self, film: int, other: int) -> str:
+        theirs = [genre.lower() for genre in self.films[other].values("genres")]
+        shared = [genre for genre in self.films[film].values("genres") if genre.lower() in theirs]
+        return "shared genres: " + (", ".join(shared) or "none")
+
+    def _nudged(self, films: Array, rated: Array | float) -> Array:
+        cosines = (self.vectors[self.sets[films]] @ self.vectors.T).astype(np.float32).astype(np.float64)
+        cosines[cosines == 0] = -np.inf
+        return np.asarray(cosines.take(self.sets, axis=1) + NUDGE * np.maximum(rated, 0))

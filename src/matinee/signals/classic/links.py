@@ -1,0 +1,82 @@
+"""Methods that fit a table of how much each film speaks for others: item-knn, ease and graph."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from matinee.data.arrays import Array, Sparse
+from matinee.data.progress import report
+from matinee.data.ratings import Ratings, Taste
+from matinee.kernels.sparse import from_lists, product
+from matinee.signals.classic import ratings
+from matinee.signals.classic.common import because, pull, ratings_for
+from matinee.signals.model import Model
+
+NEIGHBOURS = 100
+HEAD = 16_000  # films that EASE covers: time grows with its cube
+WEIGHTS = 2**22  # that EASE keeps
+
+
+class Links:
+    def __init__(self, model: Model, name: str, fit: Callable[[Model], Sparse]) -> None:
+        ratings_for(name, model)
+        self.model, self.table = model, Sparse(**model.kept(name, lambda: fit(model).arrays()))
+
+    def score(self, people: Ratings) -> Array:
+        return product(people.matrix(pull(people.stars)), self.table, len(self.table))
+
+    def why(self, taste: Taste, film: int) -> str:
+        theirs = self.table.take(taste.films)
+        places = np.flatnonzero(theirs.columns == film)
+        closeness = np.zeros(len(taste))
+        closeness[theirs.starts.searchsorted(places, "right") - 1] = theirs.values[places]
+        return because(self.model, taste, closeness)
+
+
+def item_knn(model: Model) -> Sparse:
+    return from_lists(*ratings.alike(model).nearest(NEIGHBOURS, np.ones(len(model.films), bool)))
+
+
+def graph(model: Model, alpha: float = 0.6, beta: float = 0.4, k: int = NEIGHBOURS) -> Sparse:
+    """RP3beta (Paudel et al. 2016): walks from a film to a person to a film, with popular ends marked down."""
+    from matinee.kernels.nearest import nearest
+
+    watched, size = model.ratings, len(model.films)
+    steps = watched.matrix((watched.lengths.clip(1) ** (-alpha / 2)).astype(np.float32).repeat(watched.lengths))
+    degrees = np.bincount(watched.films, minlength=size).clip(1)
+    films, walks = nearest(steps, size, k, scales=degrees**-beta)
+    walks *= degrees[:, None] ** (beta - alpha)  # the kernel marks down both ends alike
+    return from_lists(films, walks)
+
+
+def ease(model: Model, l2: float | None = None) -> Sparse:
+    """EASE (Steck 2019) over the most-rated films, keeping each film's largest weights of either sign."""
+    from matinee.kernels.dense import ease_weights, strongest
+    from matinee.kernels.gram import gram
+
+    watched = model.ratings
+    head = min(HEAD, int(watched.films.max()) + 1)
+    l2 = l2 or 300
+    if len(watched) < head / 2:
+        weights = _ease_by_people(watched, head, l2)
+    else:
+        pairs = gram(watched.starts, watched.films, None, head)
+        report("Solving for EASE's weights")
+        weights = ease_weights(pairs, l2)
+    table = from_lists(*strongest(weights, WEIGHTS // head, signed=False))
+    return replace(table, starts=np.pad(table.starts, (0, len(model.films) - head), "edge"))
+
+
+def _ease_by_people(watched: Ratings, head: int, l2: float) -> Array:
+    """The same weights from a people-by-people system, by Woodbury's identity."""
+    from matinee.kernels.dense import ridge_inverse
+
+    report("Solving for EASE's weights")
+    watched = watched.where(watched.films < head)
+    dense = np.zeros((len(watched), head), np.float32)
+    dense[watched.owners(), watched.films] = 1
+    weights: Array = dense.T @ (ridge_inverse(dense @ dense.T, l2) @ dense)
+    weights /= 1 - weights.diagonal()
+    np.fill_diagonal(weights, 0)
+    return weights

@@ -1,0 +1,56 @@
+"""What other people watched: everyone, or those most like you."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+
+from matinee.data.arrays import Array, Sparse
+from matinee.data.ratings import Ratings, Taste
+from matinee.kernels.sparse import one_row, product, transposed, unit_rows
+from matinee.signals.classic.common import counted, filled, pull, ratings_for
+from matinee.signals.model import Model
+
+NEIGHBOURS = 50
+
+
+class Popular:
+    def __init__(self, model: Model) -> None:
+        if len(model.ratings.films) or "votes" not in model.films:
+            self.counts = np.bincount(ratings_for("popular", model).films, minlength=len(model.films))
+        else:
+            self.counts = np.nan_to_num(model.films.number("votes"))
+
+    def score(self, people: Ratings) -> Array:
+        return np.tile(self.counts.astype(np.float32), (len(people), 1))
+
+    def why(self, taste: Taste, film: int) -> str:
+        return f"watched by {counted(int(self.counts[film]))}"
+
+
+class UserKnn:
+    def __init__(self, model: Model) -> None:
+        ratings, self.size = ratings_for("user-knn", model), len(model.films)
+        self.stars = ratings.matrix(filled(ratings.stars))
+        self.by_film = transposed(unit_rows(self.stars), self.size)
+        self.pulls = replace(self.stars, values=pull(ratings.stars))
+        self._last_neighbours = lru_cache(1)(self._neighbours)  # a list asks why for each of its films
+
+    def score(self, people: Ratings) -> Array:
+        scores = np.empty((len(people), self.size), np.float32)
+        for person in range(len(people)):
+            scores[person] = product(self._neighbours(people[person]), self.pulls, self.size)
+        return scores
+
+    def why(self, taste: Taste, film: int) -> str:
+        theirs = self.stars.take(self._last_neighbours(taste).columns)
+        return f"watched by {(theirs.columns == film).sum()} of the {counted(len(theirs))} most like you"
+
+    def _neighbours(self, taste: Taste) -> Sparse:
+        """The most alike people, with weights that sum to 1."""
+        cosines = product(unit_rows(one_row(taste.films, filled(taste.stars))), self.by_film, len(self.stars))[0]
+        cosines[cosines > 1 - 1e-5] = 0  # the person themself
+        floor = np.partition(cosines, -NEIGHBOURS)[-NEIGHBOURS] if len(cosines) > NEIGHBOURS else 0
+        best = np.flatnonzero((cosines >= floor) & (cosines > 0))
+        best = best[np.argsort(-cosines[best], kind="stable")[:NEIGHBOURS]]
+        return one_row(best, cosines[best] / cosines[best].sum())

@@ -1,0 +1,103 @@
+"""Films as bags of words: count, tfidf and content."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from matinee.data.arrays import Array, Sparse
+from matinee.data.errors import MatineeError
+from matinee.data.ratings import Ratings, Taste
+from matinee.kernels.sparse import inverse_norms, one_row, product, transposed, unit_rows
+from matinee.signals import words
+from matinee.signals.classic.common import because, pull, recent, said
+from matinee.signals.model import Model
+
+LABELS = ("keywords", "cast", "genres", "director", "tags")
+PROSE = ("tagline", "overview")
+
+
+def alike(model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | None) -> "Words":
+    known = [field for field in model.films.texts if field not in words.NOT_WORDS]
+    usual = [field for field in (LABELS + PROSE if tfidf else LABELS) if field in known]
+    by_name = {field.lower(): field for field in known}
+    for field in fields:
+        if field not in by_name:
+            raise MatineeError(f"This library has no text field {field!r}. Choose from {', '.join(known)}.")
+    chosen = [by_name[field] for field in fields] or usual or [field for field in PROSE if field in known] or ["title"]
+    return recent(model, Words, tfidf, tuple(sorted(chosen)), stop_words)
+
+
+class Words:
+    """The cosine of word counts or of TF-IDF, as scikit-learn's vectorizers define them."""
+
+    def __init__(self, model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | None) -> None:
+        self.vocabulary, self.size = words.vocabulary(model), len(model.films)
+        tables = [words.counts(model, field) for field in fields]
+        films = np.concatenate([table.owners().repeat(table.values) for table in tables])
+        terms = np.concatenate([table.columns.repeat(table.values) for table in tables])
+        if stop_words:
+            listed = Path(__file__).with_name(f"{stop_words}-stop-words.txt").read_text("utf-8")
+            stops = set(listed.partition("\n")[2].split())
+            keep = np.array([word not in stops for word in self.vocabulary], bool)[terms]
+            films, terms = films[keep], terms[keep]
+        counts = words.tally(films, terms, self.size)
+        self.rows = replace(counts, values=counts.values.astype(np.float32))
+        self.scales = None
+        if tfidf:
+            idf = 1 + np.log((1 + self.size) / (1 + np.bincount(counts.columns)))
+            self.rows = unit_rows(replace(counts, values=counts.values * idf[counts.columns]))
+        else:  # whole counts add exactly, so equal cosines stay equal
+            self.scales = inverse_norms(counts.owners(), counts.values, self.size)
+
+    @cached_property
+    def by_word(self) -> Sparse:
+        return transposed(self.rows, len(self.vocabulary))
+
+    def score(self, film: int) -> Array:
+        terms, weights = self.rows.row(film)
+        # For one film, a scan for its words is quicker than an index of all words.
+        places = np.flatnonzero(np.isin(self.rows.columns, terms, kind="table"))
+        products = self.rows.values[places] * weights[terms.searchsorted(self.rows.columns[places])]
+        scores = np.zeros(self.size, np.float32)
+        np.add.at(scores, self.rows.starts.searchsorted(places, "right") - 1, products)
+        if self.scales is not None:
+            scores *= self.scales * self.scales[film]
+        return said(scores)
+
+    def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
+        from matinee.kernels.nearest import nearest
+
+        return nearest(self.by_word, self.size, k, allowed, self.scales)
+
+    def why(self, film: int, other: int) -> str:
+        (terms, weights), (other_terms, other_weights) = self.rows.row(film), self.rows.row(other)
+        shared, here, there = np.intersect1d(terms, other_terms, assume_unique=True, return_indices=True)
+        best = shared[np.argsort(-weights[here] * other_weights[there], kind="stable")[:5]]
+        return "shared words: " + (", ".join(self.vocabulary[term] for term in best) or "none")
+
+
+class Content:
+    """The cosine between a film's TF-IDF and the weighted sum of a person's."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.words = model, alike(model, True, (), "english")
+
+    def score(self, people: Ratings) -> Array:
+        pulls, width = people.matrix(pull(people.stars)), len(self.words.vocabulary)
+        scores = np.empty((len(people), self.words.size), np.float32)
+        for person in range(len(people)):
+            profile = product(one_row(*pulls.row(person)), self.words.rows, width)[0]
+            terms = np.flatnonzero(profile)
+            scores[person] = product(unit_rows(one_row(terms, profile[terms])), self.words.by_word, self.words.size)
+        return scores
+
+    def why(self, taste: Taste, film: int) -> str:
+        terms, weights = self.words.rows.row(film)
+        vector = np.zeros(len(self.words.vocabulary))
+        vector[terms] = weights
+        theirs = self.words.rows.take(taste.films)
+        closeness = np.bincount(theirs.owners(), theirs.values * vector[theirs.columns], len(taste))
+        return because(self.model, taste, closeness)
