@@ -57,6 +57,10 @@ class Table:
     skip: int = 1  # lines before the first row
     source: int = 0  # which of the sources it came from
 
+    @property
+    def folder(self) -> tuple[int, str]:
+        return self.source, self.path.rpartition("/")[0]
+
     def query(self, sql: str, arrays: bool = False) -> Any:
         """The rows, or the columns as arrays."""
         try:

@@ -1,0 +1,120 @@
+"""Any sources to one `Dataset`."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from matinee.data.dataset import Dataset
+from matinee.data.errors import MatineeError
+from matinee.data.progress import report as progress
+from matinee.sources import events, imdb, parts
+from matinee.sources.columns import Fields, chosen, fields_of, own_columns
+from matinee.sources.formats import PLAIN, Format, format_of
+from matinee.sources.merge import merged
+from matinee.sources.parts import KEYS, Part
+from matinee.sources.tables import Table, opened
+
+STARTER = Path(__file__).parents[1] / "starter"
+# The kinds of table that describe films. Ratings are read apart, and other kinds are passed over.
+READERS: dict[str, Callable[[Table, Fields, Format, list[str]], Part]] = {"films": parts.films, "tags": parts.tags}
+
+
+def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Dataset:
+    """Sources are paths, data frames, `starter` or the names of downloads. `columns` maps fields to headings."""
+    if not len(sources):
+        raise MatineeError("Name a source: a file, folder or zip, or a download such as ml-32m.")
+    places = list({str(s) if is_path(s) else id(s): s for s in map(resolved, sources)}.values())
+    with_facts = any(isinstance(s, str) and s.startswith(("ml-", "starter")) and is_name(s) for s in sources)
+    report: list[str] = []
+    with opened([*places, *[STARTER / "facts"] * with_facts], report) as tables:
+        given = [table for table in tables if table.source < len(places) and not is_spare(table, tables)]
+        found, rated = sort_out(given, chosen(columns or {}, given), report)
+        for table in tables[::-1]:
+            if table.source == len(places):
+                found.append(parts.films(table, *recognised(table, {}), []))
+                found[-1].model_written = True
+    progress("Merging")
+    films, place = merged(found, report)
+    if "model_written" in films:
+        report.append(f"Model-written facts filled gaps in {(films.number('model_written') == 1).sum():,} films.")
+    ratings = events.ratings_of(rated, [place[table.part.rows] for table in rated], report)
+    names = [Path(source).absolute().name if is_path(source) else "data frame" for source in sources]
+    return Dataset(films, ratings, names, report)
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+def is_name(source: str) -> bool:
+    """A file or folder wins over a download of the same name."""
+    return source == "starter" or (source.startswith(("ml-", "imdb")) and not Path(source).exists())
+
+
+def resolved(source: Any) -> Any:
+    if not isinstance(source, str) or not is_name(source):
+        return source
+    if source == "starter":
+        return STARTER / "movielens"
+    from matinee.sources import downloads
+
+    if source not in downloads.NAMES:
+        raise MatineeError(f"There is no file or download {source!r}. The downloads are {', '.join(downloads.NAMES)}.")
+    return downloads.fetch(source)
+
+
+def is_spare(table: Table, tables: Sequence[Table]) -> bool:
+    """The Movies Dataset's ratings_small.csv numbers its people afresh, so it cannot join ratings.csv."""
+    whole = table.path.replace("_small.", ".")
+    return whole != table.path and any(other.path == whole and other.source == table.source for other in tables)
+
+
+def recognised(table: Table, choices: Fields) -> tuple[Fields, Format]:
+    format = format_of(table)
+    rows = table.query(f"FROM {table.view} LIMIT 100")
+    sample = {
+        name: [cell for row in rows if (cell := (row[at] or "").strip())] for at, name in enumerate(table.columns)
+    }
+    fields = fields_of(table, choices, sample) | dict(format.fields)
+    if format is PLAIN and "user" not in fields:
+        fields = own_columns(table, fields, sample) | fields
+    return fields, format
+
+
+def kind_of(fields: Fields, format: Format) -> str | None:
+    if format.unused or fields.keys().isdisjoint(KEYS):
+        return None
+    if fields.get("tags") == ["tag"] and fields.keys().isdisjoint(("title", "rating")):
+        return "tags"
+    if (
+        "review" in fields
+        and not fields.keys() >= {"user", "rating"}
+        and fields.keys().isdisjoint(("genres", "overview"))
+    ):
+        return "reviews"
+    return "ratings" if "user" in fields else "films"
+
+
+def sort_out(tables: Sequence[Table], choices: Fields, report: list[str]) -> tuple[list[Part], list[events.Events]]:
+    found: list[Part] = []
+    rated: list[events.Events] = []
+    for table in (table for table in tables if not imdb.role(table)):
+        progress(f"Reading {table.path}")
+        fields, format = recognised(table, choices)
+        kind = kind_of(fields, format)
+        if kind == "ratings":
+            rated.append(events.load(table, fields, report))
+            found.append(rated[-1].part)
+        elif kind in READERS:
+            found.append(READERS[kind](table, fields, format, report))
+        elif kind or format.unused or len(tables) > len({table.source for table in tables}):
+            report.append(f"{table.path}: skipped, as it holds {kind or 'no films or ratings'}.")
+        else:
+            raise MatineeError(
+                f"{table.path} has no column of titles or film ids, only: {', '.join(table.header)[:200]}. "
+                "Expected a table of films or ratings with a header; name its columns as in --column title=NAME."
+            )
+    for files in imdb.sets(tables):
+        found.append(imdb.films(files, {id for part in found for id in part["imdb"] if id}, report))
+    return sorted(found, key=lambda part: part.table.source), rated

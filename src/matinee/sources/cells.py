@@ -1,0 +1,123 @@
+"""One cell of a catalogue, as the value of a field. Unknown is "" or None."""
+
+import ast
+import json
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from matinee.data.languages import language_code
+from matinee.sources.values import BLANKS, count, number
+
+BILLED = 10  # names kept from a full list of credits
+NOTHING = BLANKS - {"na", "none", "null"} | {"(no genres listed)", "no overview found.", "[]"}
+STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+NAME = re.compile(rf"""["']name["']: ?({STRING})""")
+ISO_CODE = re.compile(rf"""["']iso_639_1["']: ?({STRING})""")
+DIRECTING = re.compile(r"""["']job["']: ?["']Director["']""")
+COMMA = re.compile(r",(?! ?[JS]r\b)")
+CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+
+
+def text(cell: str) -> str:
+    return "" if len(cell) < 20 and (cell.lower() in NOTHING or cell in ("NA", "NULL", "null")) else cell
+
+
+def title(cell: str) -> str:
+    return cell if cell.isprintable() else " ".join(CONTROLS.sub(" ", cell).split())
+
+
+def unquoted(string: str) -> str:
+    """A string of JSON or Python. Parsing whole cells would take a minute on The Movies Dataset."""
+    if "\\" in string:
+        for parse in (json.loads, ast.literal_eval):
+            with suppress(ValueError, SyntaxError):
+                return str(parse(string))
+    return string[1:-1]
+
+
+def items(cell: str) -> list[str]:
+    """A list written with pipes, semicolons or commas, or as JSON or Python."""
+    if cell.startswith(("[", "{")) and (found := NAME.findall(cell) if "{" in cell else re.findall(STRING, cell)):
+        parts = [unquoted(string).replace("|", " ") for string in found]
+    elif "|" in cell or ";" in cell:
+        parts = cell.split("|" if "|" in cell else ";")
+    else:
+        parts = COMMA.split(text(cell).strip("[]"))
+    return [item for part in parts if (item := part.strip())]
+
+
+def listed(cell: str) -> str:
+    return "|".join(items(cell))
+
+
+def cast(cell: str) -> str:
+    return "|".join(items(cell)[: BILLED if cell.startswith("[{") else None])
+
+
+def directors(crew: str) -> str:
+    credits = (crew[crew.rfind("{", 0, job.start()) : crew.find("}", job.end())] for job in DIRECTING.finditer(crew))
+    return "|".join(name for credit in credits for name in items(credit))
+
+
+def languages(cell: str) -> str:
+    names = [unquoted(code) for code in ISO_CODE.findall(cell)] or items(cell)
+    return "|".join(dict.fromkeys(filter(None, map(language_code, names))))
+
+
+def series(cell: str) -> str:
+    return items(cell)[0] if cell.startswith("{") and NAME.search(cell) else text(cell)
+
+
+def imdb(cell: str) -> str:
+    found = re.search(r"(?:\btt|^)(\d{1,9})(?:\.0)?(?:$|[/?])", cell)
+    return f"tt{int(found[1]):07}" if found and int(found[1]) else ""
+
+
+def tmdb(cell: str) -> str:
+    return digits if (digits := cell.removesuffix(".0")).isdecimal() else ""
+
+
+def poster(cell: str) -> str:
+    if re.fullmatch(r"/\w+\.(jpg|png)", cell):
+        return f"https://image.tmdb.org/t/p/w342{cell}"
+    return cell if cell.startswith(("https://", "http://")) else ""  # a catalogue may not point at the user's files
+
+
+def year(cell: str) -> float | None:
+    if found := re.search(r"(?<!\d)([12])[,. '\xa0\u202f]?([089]\d\d)(?:\d{4})?(?!\d)", cell):
+        return int(found[1] + found[2])
+    if found := re.fullmatch(r"\d\d?[-/. ]\w+[-/. ](\d\d)", cell):
+        return int(found[1]) + (2000 if int(found[1]) < 30 else 1900)
+    return None
+
+
+def runtime(cell: str) -> float | None:
+    if found := re.match(r"(?:PT)?(\d{1,2}) ?(?:h[a-z]*|:) ?(\d{0,2})", cell, re.IGNORECASE):
+        return int(found[1]) * 60 + int(found[2] or 0)
+    found = re.fullmatch(r"(?:PT)?(\d{1,5})(?:[.,]\d+)? ?(?:m[a-z]*\.?)?", cell, re.IGNORECASE)
+    return (int(found[1]) or None) if found else None
+
+
+def votes(cell: str) -> float | None:
+    return value if (value := count(cell)) >= 0 else None
+
+
+def score(cell: str) -> float:
+    """The 4 of "4", "4/5" or "4 stars", on the column's own scale."""
+    return number(re.sub(r" ?(/ ?\d+|stars?|%)$", "", cell))
+
+
+def stars(cell: str) -> float | None:
+    return value if (value := score(cell)) > 0 else None
+
+
+READERS: dict[str, Callable[[str], Any]] = {
+    "id": str,
+    "title": title,
+    "aka": title,
+    **dict.fromkeys(("genres", "director", "keywords", "tags"), listed),
+    "crew": directors,
+    **{read.__name__: read for read in (cast, languages, series, imdb, tmdb, poster, year, runtime, votes, stars)},
+}

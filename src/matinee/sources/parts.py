@@ -1,0 +1,160 @@
+"""What one table says about films."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from matinee.data import titles
+from matinee.data.arrays import Array
+from matinee.sources import cells
+from matinee.sources.columns import Fields
+from matinee.sources.formats import PLAIN, Format
+from matinee.sources.tables import Table, located, quoted
+
+KEYS = ("id", "imdb", "tmdb", "title")  # what can name a film, the surest first
+OUT_OF_TEN = ("voteaverage", "imdbrating", "imdbscore")
+TELEVISION = re.compile(r"show|series?\b|episode|season|^tv$", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Part:
+    table: Table
+    columns: dict[str, list[Any]]
+    space: str = ""  # the namespace of its ids
+    rated: bool = False  # its films are those of a table of ratings
+    model_written: bool = False
+    rows: list[int] = field(default_factory=list)  # where each film is in the merged catalogue; -1 if refused
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __getitem__(self, name: str) -> list[Any]:
+        return self.columns.get(name) or [None] * len(self)
+
+
+def skipped(table: Table, rows: Sequence[int], why: str) -> list[str]:
+    return [f"{table.path}: skipped {len(rows):,} {why} ({located(rows)})."] if len(rows) else []
+
+
+def scale_of(ratings: Array) -> int | None:
+    """What ratings are out of. A few slips do not change it."""
+    given = np.count_nonzero(ratings >= 0)
+    return next((top for top in (5, 10, 100) if np.count_nonzero(ratings > top) <= max(given / 20, given > 5)), None)
+
+
+def part_of(table: Table, fields: Fields, raw: dict[str, list[str]], format: Format = PLAIN) -> Part:
+    """From the cells of the table's columns."""
+    columns: dict[str, list[Any]] = {}
+    for name, sources in fields.items():
+        name = "stars" if name == "rating" else name
+        read = cells.READERS.get(name, cells.text)
+        read = cache(read) if name in ("genres", "languages", "year", "runtime", "stars") else read
+        lists = [list(map(read, raw[source])) for source in sources]
+        columns[name] = [joined(row) for row in zip(*lists, strict=True)] if lists[1:] else lists[0]
+    if "crew" in columns:
+        columns["director"] = columns.pop("crew")
+    if "stars" in columns:
+        top = 10 if fields["rating"][0] in OUT_OF_TEN else scale_of(np.array(columns["stars"], float)) or 0
+        columns["stars"] = [stars * 5 / top if stars and stars <= top else None for stars in columns["stars"]]
+    if format.mend:
+        format.mend(columns)
+    part = Part(table, columns, format.space)
+    if "title" in columns:
+        split_titles(part, movielens=fields.get("id") == ["movieid"] and "crew" not in fields)
+    settle_ids(part)
+    return part
+
+
+def joined(lists: Sequence[Any]) -> Any:
+    if not isinstance(lists[0], str):
+        return lists[0]
+    return "|".join(dict.fromkeys(item for cell in lists for item in cell.split("|") if item))
+
+
+def split_titles(part: Part, movielens: bool) -> None:
+    """Brackets hold other titles only in MovieLens's spelling: elsewhere they belong to the title."""
+    parsed = [
+        titles.parse(raw) if movielens or titles.split_year(raw)[1] else (titles.natural(raw), None, [])
+        for raw in part["title"]
+    ]
+    part.columns["year"] = [inner or year for (_, inner, _), year in zip(parsed, part["year"], strict=True)]
+    part.columns["aka"] = [
+        joined([*akas, aka]) if aka and aka != title else "|".join(akas)
+        for (title, _, akas), aka in zip(parsed, part["aka"], strict=True)
+    ]
+    part.columns["title"] = [title for title, _, _ in parsed]
+
+
+def plain_ids(ids: list[str]) -> list[str]:
+    """Undo what a spreadsheet or data frame does to a column of whole numbers: 1.0, or 1,234."""
+    marked = [id for id in ids if not id.isdecimal() and any(map(str.isdecimal, id))]
+    if marked and all(re.fullmatch(r"\d+[.,]0+", id) and not re.search(r"[.,]000$", id) for id in marked):
+        return [re.sub(r"[.,]0+$", "", id) for id in ids]
+    return ids
+
+
+def settle_ids(part: Part) -> None:
+    columns = part.columns
+    if "id" in columns:
+        columns["id"] = plain_ids(columns["id"])
+        if any(columns["id"]) and all(re.fullmatch(r"tt\d{7,9}|", id) for id in columns["id"]):
+            part.space = "imdb"
+    elif space := next((key for key in ("imdb", "tmdb") if any(part[key])), ""):
+        part.space, columns["id"] = space, columns[space]
+    if part.space in ("imdb", "tmdb"):
+        columns[part.space] = columns["id"] = list(map(cells.READERS[part.space], columns["id"]))
+
+
+def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Part:
+    """A table with a row for each film."""
+    unwanted = {"time", "plays", "user", "crew" if "director" in fields else ""}
+    fields = {name: sources for name, sources in fields.items() if name not in unwanted}
+    names = list(dict.fromkeys(source for sources in fields.values() for source in sources))
+    raw = dict(zip(names, table.cells(names), strict=True))
+    part = part_of(table, fields, raw, format)
+    header = tuple(table.header[table.columns.index(name)] for name in names)
+    kinds = part.columns.pop("type", None) or [""] * len(part)
+    named = part["title"] if "title" in fields else part["id"]
+    keep: list[int] = []
+    dropped: dict[str, list[int]] = {"broken": table.broken()}
+    seen: set[Any] = set()
+    for at, (row, id) in enumerate(zip(zip(*raw.values(), strict=True), part["id"], strict=True)):
+        if not any(row) or row == header:
+            continue
+        if not named[at]:
+            why = "without a title" if "title" in fields else "without an id"
+        elif kinds[at] and TELEVISION.search(kinds[at]):
+            why = "of television"
+        elif (id or row) in seen:
+            why = "repeated"
+        else:
+            seen.add(id or row)
+            keep.append(at)
+            continue
+        dropped.setdefault(why, []).append(at + table.skip + 1)
+    if len(keep) < len(part):
+        part.columns = {name: [column[at] for at in keep] for name, column in part.columns.items()}
+    report.append(f"{table.path}: read {len(keep):,} films.")
+    report += [line for why, rows in dropped.items() for line in skipped(table, rows, why)]
+    return part
+
+
+def tags(table: Table, fields: Fields, format: Format, report: list[str]) -> Part:
+    """A table with a row for each time a film was tagged. A film's commonest tag comes first."""
+    key = next(key for key in KEYS if key in fields)
+    film, tag = quoted(fields[key][0]), quoted(fields["tags"][0])
+    rows = table.query(
+        f"""SELECT film, string_agg(tag, '|' ORDER BY uses DESC, tag), sum(uses) FROM (
+            SELECT trim({film}) AS film, min(trim({tag})) AS tag, count(*) AS uses FROM {table.view}
+            WHERE trim({film}) != '' AND trim({tag}) != '' GROUP BY 1, lower(trim({tag}))
+        ) GROUP BY film ORDER BY film"""
+    )
+    report.append(f"{table.path}: read {sum(row[2] for row in rows):,} tags of {len(rows):,} films.")
+    report += skipped(table, table.broken(), "broken")
+    part = part_of(table, {key: ["film"]}, {"film": [row[0] for row in rows]})
+    part.columns["tags"] = [row[1] for row in rows]
+    return part
