@@ -17,13 +17,18 @@ def gram(starts: Array, films: Array, values: Array | None, head: int) -> Array:
     """Over the films below row `head`. A person's films are distinct and in any order; no values means ones."""
     if (len(starts) - 1) * (head + 1000) ** 2 <= BLAS_WORK:
         return _by_blas(starts, films, values, head)
-    from matinee.kernels.triangle import Triangle
+    from matinee.kernels.triangle import Triangle, add_rows
 
     total = np.zeros((head, head), np.float32)
     cuts = np.unique([0, *starts.searchsorted(np.arange(starts[0], starts[-1], BLOCK)), len(starts) - 1])
+
+    def add(job: tuple[Triangle, slice]) -> None:
+        block, rows = job
+        add_rows(block, block.values, rows.start, total[rows])
+
     for first, last in track("Counting pairs of films", list(pairwise(cuts))):
         block = Triangle.of(starts[first : last + 1], films, values, head)
-        list(in_parallel(lambda rows, block=block: block.add(rows, total[rows]), block.shares(head)))  # type: ignore[misc]
+        list(in_parallel(add, [(block, rows) for rows in block.shares(head * head)]))
     return mirror(total)
 
 

@@ -1,7 +1,7 @@
 """Every film's best neighbours by dot product or cosine, exactly.
 
-Each pair is scored once, in the row of the later film. A worker fills its own rows' lists and returns offers for earlier
-rows. Offers are merged in row order, so no list has two writers and the result does not depend on the number of cores.
+Each pair is scored once, in the row of the later film. A worker fills its own rows' lists and returns offers for
+earlier rows. Offers are merged in row order, so no list has two writers and any number of cores gives the same result.
 """
 
 from typing import Any
@@ -12,10 +12,11 @@ from matinee.data.arrays import Array, Sparse
 from matinee.data.progress import report
 from matinee.kernels.jit import kernel
 from matinee.kernels.threads import in_parallel
-from matinee.kernels.triangle import Triangle, add_row
+from matinee.kernels.triangle import CACHED, Triangle, add_rows
 
 LANES = 64
 PAIRS = 2**22  # in one job, which bounds its offers
+TILE = 2**19  # pairs summed together when the groups outgrow the cache, so that rows share each group that is fetched
 OFFER = np.dtype([("to", np.int32), ("film", np.int32), ("score", np.float32)])
 
 
@@ -33,19 +34,19 @@ def nearest(
     if not k:
         return films, scores
     triangle = Triangle.of(groups.starts, groups.columns, groups.values, height)
-    width = (height // LANES + 1) * LANES
+    width = height + LANES
     floors, open_ = np.full(width, -np.inf, np.float32), np.zeros(width, bool)  # a floor is the worst of a full list
     open_[:height] = True if allowed is None else allowed
     scales = None if scales is None else np.array(scales, np.float64)
 
     def search(rows: slice) -> Array:
-        offers = np.empty((rows.stop - rows.start) * rows.stop, OFFER)
-        sums, marks, peaks = np.zeros(width, np.float32), np.zeros(width, bool), np.empty(LANES, np.int32)
-        scratch = sums, sums.view(np.int32), marks, marks.view(np.uint64), peaks
-        made = _search(*triangle, rows.start, rows.stop, scales, open_, floors, films, scores, offers, *scratch)
-        return offers[:made]
+        count = rows.stop - rows.start
+        tile = min(count, TILE // rows.stop + 1) if len(triangle.films) > 8 * CACHED else 1
+        sums, offers = np.zeros((tile, rows.stop + LANES), np.float32), np.empty(count * rows.stop, OFFER)
+        lists = floors, films, scores
+        return offers[: _search(triangle, triangle.values, rows.start, rows.stop, scales, open_, lists, sums, offers)]
 
-    shares = triangle.shares(max(1, PAIRS // height))
+    shares = triangle.shares(PAIRS)
     for rows, offers in zip(shares, in_parallel(search, shares), strict=True):
         _merge(offers, floors, films, scores)
         report(label, (rows.stop / height) ** 2)
@@ -54,27 +55,25 @@ def nearest(
 
 @kernel
 def _search(
-    starts: Array,
-    visits: Array,
-    members: Array,
-    values: Array,
+    triangle: Triangle,
+    values: Any,
     top: int,
     bottom: int,
     scales: Any,
     allowed: Array,
-    floors: Array,
-    films: Array,
-    scores: Array,
+    lists: Any,
+    tile: Array,
     offers: Array,
-    sums: Array,
-    bits: Array,
-    marks: Array,
-    eights: Array,
-    peaks: Array,
 ) -> int:
+    floors, films, scores = lists
     made, k = 0, films.shape[1]
+    eights, peaks = np.empty(bottom // 8 + LANES, np.uint64), np.empty(LANES, np.int32)
+    marks = eights.view(np.bool_)
     for row in range(top, bottom):
-        add_row(starts, visits, members, values, row, sums)
+        if (row - top) % len(tile) == 0:
+            add_rows(triangle, values, row, tile[: bottom - row])
+        sums = tile[(row - top) % len(tile)]
+        bits = sums.view(np.int32)
         sums[row] = 0
         if scales is not None:
             scale = scales[row]
@@ -128,7 +127,7 @@ def _bar(bits: Array, allowed: Array, runs: int, k: int, peaks: Array) -> Any:
 
 
 @kernel
-def _insert(films: Array, scores: Array, row: int, film: int, score: float) -> None:
+def _insert(films: Array, scores: Array, row: Any, film: Any, score: float) -> None:
     place = films.shape[1] - 1
     while place and scores[row, place - 1] < score:
         films[row, place], scores[row, place] = films[row, place - 1], scores[row, place - 1]

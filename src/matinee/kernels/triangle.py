@@ -11,11 +11,13 @@ import numpy as np
 from matinee.data.arrays import Array, starts_of
 from matinee.kernels.jit import kernel
 
+CACHED = 2**20  # entries that stay in the cache while several rows visit them
+
 
 class Triangle(NamedTuple):
     """Groups (people, words) of films, indexed both ways.
 
-    Each group's `films` ascend. A film has a visit to each of its groups: the span from the group's first film to itself.
+    Each group's `films` ascend. A film visits each of its groups, from the group's first film up to itself.
     """
 
     starts: Array  # of each film's visits
@@ -27,7 +29,7 @@ class Triangle(NamedTuple):
     def of(cls, starts: Array, films: Array, values: Array | None, head: int) -> Self:
         """From each group's films in any order, leaving out those from `head` on."""
         span = slice(starts[0], starts[-1])
-        starts, films = (starts - starts[0]).astype(np.uint32), films[span].astype(np.uint32)
+        starts, films = (starts - starts[0]).astype(np.uint32), np.require(films[span], np.int32, "CW").view(np.uint32)
         values = None if values is None else np.array(values[span], np.float32)
         by_film = starts_of(np.bincount(films, minlength=head)[:head]).astype(np.uint32)
         visits = np.empty((by_film[-1], 2), np.uint32)
@@ -45,15 +47,12 @@ class Triangle(NamedTuple):
         )
         return cls(by_film, visits, ordered, values)
 
-    def shares(self, most: int) -> list[slice]:
-        """Runs of at most `most` rows, small enough to keep every core busy."""
-        even = self.starts.searchsorted(np.linspace(0, self.starts[-1], 32))
-        cuts = np.unique([*even, *range(0, len(self.starts), most), len(self.starts) - 1]).tolist()
-        return [slice(*pair) for pair in pairwise(cuts)]
-
-    def add(self, rows: slice, out: Array) -> None:
-        """Add these rows' products with the rows up to themselves."""
-        _add_rows(*self, rows.start, out)
+    def shares(self, pairs: int) -> list[slice]:
+        """Runs of rows with about this many pairs at most, and enough of them to keep every core busy."""
+        height = len(self.starts) - 1
+        by_visits = self.starts.searchsorted(np.linspace(0, self.starts[-1], 16 + len(self.visits) // CACHED))
+        by_pairs = np.sqrt(np.arange(0, height**2, 2 * pairs)).astype(int)
+        return [slice(*ends) for ends in pairwise(np.unique([*by_visits, *by_pairs, height]).tolist())]
 
 
 @kernel
@@ -89,19 +88,21 @@ def _index(
 
 
 @kernel
-def add_row(starts: Array, visits: Array, films: Array, values: Any, row: int, sums: Array) -> None:
-    for visit in range(starts[row], starts[row + 1]):
-        first, own = np.uint64(visits[visit, 0]), np.uint64(visits[visit, 1])
-        if values is None:
-            for entry in range(first, own + np.uint64(1)):
-                sums[films[entry]] += np.float32(1)
-        else:
-            value = values[own]
-            for entry in range(first, own + np.uint64(1)):
-                sums[films[entry]] += value * values[entry]
+def add_rows(triangle: Triangle, values: Any, top: int, out: Array) -> None:
+    """Add to `out` the products of rows from `top` on with the rows up to themselves.
 
-
-@kernel
-def _add_rows(starts: Array, visits: Array, films: Array, values: Any, top: int, out: Array) -> None:
-    for row in range(len(out)):
-        add_row(starts, visits, films, values, top + row, out[row])
+    `values` is the triangle's: Numba drops the branch on None only for an argument.
+    """
+    starts, visits, films, _ = triangle
+    reached = starts[top : top + len(out)].copy()
+    step = CACHED if len(out) > 1 else len(films) + 1
+    for limit in range(step, len(films) + step, step):
+        for row in range(len(out)):
+            sums, visit = out[row], np.int64(reached[row])
+            while visit < starts[top + row + 1] and visits[visit, 0] < limit:
+                first, own = np.uint64(visits[visit, 0]), np.uint64(visits[visit, 1])
+                value = np.float32(1) if values is None else values[own]
+                for entry in range(first, own + np.uint64(1)):
+                    sums[films[entry]] += value if values is None else value * values[entry]
+                visit += 1
+            reached[row] = visit

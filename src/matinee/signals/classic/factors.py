@@ -12,11 +12,12 @@ from matinee.signals.model import Model
 FACTORS = 64
 ROUNDS = 10
 UNSEEN = 0.3  # the weight of the pull of every score towards 0
-L2 = 0.01
+L2 = 0.4  # times the fourth root of the number of ratings
+L2_EACH = 0.02  # more for each rating of the person or film
 
 
-def penalties(lengths: Array, others: int) -> Array:
-    return np.asarray(L2 * (lengths + UNSEEN * others), np.float32)
+def penalties(lengths: Array | int, model: Model) -> Array:
+    return np.asarray(L2 * len(model.ratings.films) ** 0.25 + L2_EACH * lengths, np.float32)
 
 
 def fit(model: Model) -> Arrays:
@@ -28,7 +29,7 @@ def fit(model: Model) -> Arrays:
     films = np.random.default_rng(0).normal(0, 0.1 / FACTORS**0.5, (len(by_film), FACTORS)).astype(np.float32)
     for _ in track("Fitting factors", range(ROUNDS)):
         for factors, rows, fixed in (people, by_person, films), (films, by_film, people):
-            improve(factors, rows, fixed, UNSEEN * fixed.T @ fixed, penalties(np.diff(rows.starts), len(fixed)))
+            improve(factors, rows, fixed, UNSEEN * fixed.T @ fixed, penalties(np.diff(rows.starts), model))
     return {"films": films, "shared": UNSEEN * films.T @ films}
 
 
@@ -52,5 +53,5 @@ class Factors:
     def _system(self, films: Array) -> Array:
         known = self.films[films]
         system: Array = known.T @ known + self.shared
-        system[np.diag_indices_from(system)] += penalties(np.array(len(films)), len(self.films))
+        system[np.diag_indices_from(system)] += penalties(len(films), self.model)
         return system

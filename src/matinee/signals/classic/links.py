@@ -13,9 +13,11 @@ from matinee.signals.classic import ratings
 from matinee.signals.classic.common import because, pull, ratings_for
 from matinee.signals.model import Model
 
-NEIGHBOURS = 100
+NEIGHBOURS = 20
+ENDS = 100  # of walks, kept for each film
+ALPHA, BETA = 0.6, 0.4
 HEAD = 16_000  # films that EASE covers: time grows with its cube
-WEIGHTS = 2**22  # that EASE keeps
+WEIGHTS = 300  # that EASE keeps for each film
 
 
 class Links:
@@ -38,33 +40,33 @@ def item_knn(model: Model) -> Sparse:
     return from_lists(*ratings.alike(model).nearest(NEIGHBOURS, np.ones(len(model.films), bool)))
 
 
-def graph(model: Model, alpha: float = 0.6, beta: float = 0.4, k: int = NEIGHBOURS) -> Sparse:
+def graph(model: Model) -> Sparse:
     """RP3beta (Paudel et al. 2016): walks from a film to a person to a film, with popular ends marked down."""
     from matinee.kernels.nearest import nearest
 
     watched, size = model.ratings, len(model.films)
-    steps = watched.matrix((watched.lengths.clip(1) ** (-alpha / 2)).astype(np.float32).repeat(watched.lengths))
+    steps = watched.matrix((watched.lengths.clip(1) ** (-ALPHA / 2)).astype(np.float32).repeat(watched.lengths))
     degrees = np.bincount(watched.films, minlength=size).clip(1)
-    films, walks = nearest(steps, size, k, scales=degrees**-beta)
-    walks *= degrees[:, None] ** (beta - alpha)  # the kernel marks down both ends alike
+    films, walks = nearest(steps, size, ENDS, scales=degrees**-BETA)
+    walks *= degrees[:, None] ** (BETA - ALPHA)  # the kernel marks down both ends alike
     return from_lists(films, walks)
 
 
-def ease(model: Model, l2: float | None = None) -> Sparse:
+def ease(model: Model) -> Sparse:
     """EASE (Steck 2019) over the most-rated films, keeping each film's largest weights of either sign."""
     from matinee.kernels.dense import ease_weights, strongest
     from matinee.kernels.gram import gram
 
     watched = model.ratings
     head = min(HEAD, int(watched.films.max()) + 1)
-    l2 = l2 or 300
+    l2 = min(1000, 30 * len(watched.films) ** 0.25)
     if len(watched) < head / 2:
         weights = _ease_by_people(watched, head, l2)
     else:
         pairs = gram(watched.starts, watched.films, None, head)
         report("Solving for EASE's weights")
         weights = ease_weights(pairs, l2)
-    table = from_lists(*strongest(weights, WEIGHTS // head, signed=False))
+    table = from_lists(*strongest(weights, WEIGHTS, signed=False))
     return replace(table, starts=np.pad(table.starts, (0, len(model.films) - head), "edge"))
 
 
