@@ -86,9 +86,25 @@ class Ratings:
         names = Texts.of([self.people[person] for person in people.tolist()])
         return type(self)(names, starts_of(lengths), *(getattr(self, column)[places] for column in ENTRIES))
 
+    def between(self, first: int, last: int) -> Self:
+        """A run of people, without copying their ratings."""
+        span, starts = slice(self.starts[first], self.starts[last]), self.starts[first : last + 1]
+        names = Texts.of([self.people[person] for person in range(first, last)])
+        return type(self)(names, starts - starts[0], *(getattr(self, column)[span] for column in ENTRIES))
+
     def where(self, keep: Array) -> Self:
         """The same people, with only the marked ratings."""
-        return replace(self, starts=starts_of(keep)[self.starts], **{c: getattr(self, c)[keep] for c in ENTRIES})
+        return replace(self, starts=starts_of(self.sums(keep)), **{c: getattr(self, c)[keep] for c in ENTRIES})
+
+    def sums(self, values: Array) -> Array:
+        """Each person's sum of a value given for each rating."""
+        sums, some = np.zeros(len(self), np.result_type(values, np.int32)), self.lengths > 0
+        sums[some] = np.add.reduceat(values, self.starts[:-1][some], dtype=sums.dtype)
+        return sums
+
+    def weights(self) -> Array:
+        """Repeat viewings add weight."""
+        return np.sqrt(self.plays, dtype=np.float32)
 
     def matrix(self, values: Array | float = 1.0) -> Sparse:
         """People by films, with one value for each rating."""

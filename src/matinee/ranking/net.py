@@ -1,0 +1,89 @@
+"""The blend: a small neural net that turns a candidate's features into one number."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from matinee.data.arrays import Array
+
+Slope = Callable[[Array, Array, Array], Array]  # of a loss, from the outputs, targets and weights of some lists
+MEMBERS, HIDDEN, BATCH, RATE, DECAY = 3, 16, 24, 0.02, 0.3
+
+
+def ranking_slope(outputs: Array, targets: Array, weights: Array) -> Array:
+    """Softmax cross-entropy within each list. Weights are 1, or 0 for padding."""
+    odds = np.exp(outputs - outputs.max(1, keepdims=True)) * weights + 1e-20
+    slope: Array = odds * (targets.sum(1, keepdims=True) / odds.sum(1, keepdims=True)) - targets
+    return slope
+
+
+def squared_slope(outputs: Array, targets: Array, weights: Array) -> Array:
+    slope: Array = (outputs - targets) * weights
+    return slope
+
+
+def _squash(features: Array, centre: Array, scale: Array) -> Array:
+    """Standardise, and draw in the long tails."""
+    inputs: Array = features - centre
+    inputs *= scale
+    root = np.abs(inputs)
+    root += 1
+    inputs /= np.sqrt(root, out=root)
+    return inputs
+
+
+@dataclass(frozen=True)
+class Net:
+    columns: Array  # which features it reads
+    centre: Array
+    scale: Array
+    first: Array
+    bias: Array
+    second: Array
+
+    def _hidden(self, features: Array) -> Array:
+        hidden: Array = self.first @ _squash(features.take(self.columns, 1), self.centre, self.scale)
+        hidden += self.bias
+        return np.maximum(hidden, 0, out=hidden)
+
+    def __call__(self, features: Array) -> Array:
+        outputs: Array = self.second @ self._hidden(features)
+        return outputs
+
+    def slopes(self, features: Array) -> Array:
+        """How much the output rises with each feature."""
+        size = np.abs((features.take(self.columns, 1) - self.centre) * self.scale)
+        slopes = np.zeros_like(features)
+        slopes[:, self.columns] = (self.first.T * self.second) @ (self._hidden(features) > 0)
+        slopes[:, self.columns] *= self.scale * (1 + size / 2) / (1 + size) ** 1.5
+        return slopes
+
+    @classmethod
+    def train(cls, columns: Array, features: Array, targets: Array, weights: Array, slope: Slope, steps: int) -> Self:
+        """AdamW on lists by features by candidates. The members learn apart, and their mean is the net."""
+        rng, width = np.random.default_rng(0), len(columns)
+        features = features.take(columns, 1)
+        some = features[:: len(features) // 500 + 1]
+        centre, spread = some.mean((0, 2))[:, None], some.std((0, 2))[:, None]
+        scale = (spread > 1e-5) / np.maximum(spread, 1e-5)  # a feature that never varied says nothing
+        inputs = np.ones((len(features), features.shape[2], width + 1), np.float32)  # the ones carry the bias
+        for start in range(0, len(features), 64):
+            inputs[start : start + 64, :, :width] = _squash(features[start : start + 64], centre, scale).mT
+        first = rng.standard_normal((MEMBERS, HIDDEN, width + 1), np.float32) * (0.5 / width**0.5)
+        second = rng.standard_normal((MEMBERS, 1, HIDDEN), np.float32) * 0.1
+        moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in (first, second)]
+        for step in range(1, steps + 1):
+            lists = rng.integers(len(inputs), size=(MEMBERS * BATCH))
+            batch = inputs[lists].reshape(MEMBERS, -1, width + 1)
+            hidden = np.maximum(first @ batch.mT, 0)
+            error = slope((second @ hidden).reshape(len(lists), -1), targets[lists], weights[lists]).reshape(MEMBERS, 1, -1)
+            gradients = ((hidden > 0) * error) @ batch * second.mT, error @ hidden.mT
+            rate = RATE * min(1, step / 20) * (1 - step / steps)
+            for layer, gradient, (mean, square) in zip((first, second), gradients, moments, strict=True):
+                mean += 0.1 * (gradient - mean)
+                square += 0.01 * (gradient**2 - square)
+                layer -= rate * (mean / (1 - 0.9**step) / (np.sqrt(square / (1 - 0.99**step)) + 1e-8) + DECAY * layer)
+        first = first.reshape(-1, width + 1)
+        return cls(columns, centre, scale, first[:, :width].copy(), first[:, width:].copy(), second.ravel() / MEMBERS)

@@ -1,0 +1,32 @@
+"""The table of signals that ratings teach."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from matinee.data.arrays import Array, Arrays, named
+from matinee.data.films import Films
+from matinee.signals import ease, order, popularity, taste
+from matinee.signals.crowd import Crowd
+
+HEAD = 8192  # films-by-films matrices cover at most this many films
+
+
+def head_size(watched: Array) -> int:
+    """Films with a handful of ratings have no links worth keeping, unless the library is tiny."""
+    return int(min(HEAD, max((watched >= 7).sum(), min(1000, np.count_nonzero(watched)))))
+
+
+def fit(films: Films, crowd: Crowd, head: int) -> Arrays:
+    counted = popularity.fit(films, crowd)
+    signals: list[tuple[str, Callable[[], Arrays]]] = [
+        ("links", lambda: ease.fit(crowd, head)),
+        ("links", lambda: order.fit(crowd, head, counted)),
+        ("vectors", lambda: taste.fit("watched", crowd, counted)),
+        ("vectors", lambda: taste.fit("liked", crowd, counted)),
+        ("vectors", lambda: taste.fit("opinion", crowd, counted)),
+    ]
+    arrays = named("popularity", counted)
+    for shape, fit_signal in signals if head else []:
+        arrays |= named(shape, fit_signal())
+    return arrays
