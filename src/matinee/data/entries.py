@@ -99,8 +99,8 @@ def summary(name: str, entries: Sequence[Entry], rows: Rows) -> list[str]:
     parts = [f"{counts['matched']:,} matched"]
     parts += [f"{counts[what]:,} {what}" for what in ("television", "not in this library") if counts[what]]
     if listed := sum(entry.kind == "watchlist" for entry in entries):
-        parts[-1] += f"; {listed:,} of them on the watchlist"
-    lines = [f"{name}: {len(entries):,} title{'s' * (len(entries) != 1)}, {', '.join(parts)}."]
+        parts[-1] += f" ({listed:,} of the rows are a watchlist)"
+    lines = [f"{name}: {len(entries):,} row{'s' * (len(entries) != 1)}, {', '.join(parts)}."]
     films = len(entries) - counts["television"]
     if counts["matched"] < WELL_MATCHED * films:
         lines.append(

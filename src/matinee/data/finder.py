@@ -13,7 +13,7 @@ from matinee.data.entries import Entry
 from matinee.data.errors import NotFoundError
 from matinee.data.films import Films
 from matinee.data.matching import Matcher, digits
-from matinee.data.names import AKA, HEAD, TAIL, Names, fit
+from matinee.data.names import AKA, HEAD, TAIL, Names, fit, parts
 from matinee.data.titles import bare, key, parse, split_year, words
 
 __all__ = ["Finder", "Found", "fit"]
@@ -22,6 +22,12 @@ FAMOUS = 1500  # loose readings of a text are believed only of this many best-kn
 LONGEST = 500  # characters of a text that are read
 IMDB_ID = re.compile(r"(?:\S*imdb\.com/\S*?)?(tt\d{7,})(?:[/?]\S*)?", re.IGNORECASE)
 BARE_YEAR = re.compile(r"(.*[^\s,])[\s,]+\[?((?:18|19|20)\d\d)\]?")
+
+SMALL_WORDS = frozenset(("the", "a", "an", "and", "of", "part", "vol", "chapter", "la", "le", "les", "el", "il", "das"))
+
+
+def skeleton(words: list[str]) -> list[str]:
+    return [word for word in words if word not in SMALL_WORDS]
 
 
 class Found(NamedTuple):
@@ -53,7 +59,7 @@ class Finder:
             return found
         else:
             hint = f' For the film with that id, write "id:{text}".' if self.by_id(text) is not None else ""
-            near = self.suggest(split_year(text)[0], 5) or self._resembling(text, 5)
+            near = self._resembling(split_year(text)[0])
             raise NotFoundError(
                 f"No film called {text!r} is in this library.{hint}", [str(self.films[r]) for r in near]
             )
@@ -65,7 +71,9 @@ class Finder:
         for entry in entries:
             row = self._matcher.match(entry)
             if row is None and entry.typed and not entry.year and (found := self._by_title(entry.title[:LONGEST])):
-                row = found.row
+                # "Hustlers" is no typo for The Hustler, and here nobody would see that it was taken for one.
+                short = len(key(entry.title)) < 10 and not found.exact and not self._shortened(entry.title)
+                row = None if short else found.row
             rows.append(row)
         return rows
 
@@ -92,7 +100,7 @@ class Finder:
         readings = [split_year(text), parse(text)[:2]]
         if dated := BARE_YEAR.fullmatch(text):  # after the whole text, for the sake of "Blade Runner 2049"
             readings.append((dated[1], int(dated[2])))
-        for search in (self._whole, self._shortened, self._misspelt, self._quoted):
+        for search in (self._whole, self._shortened, self._clipped, self._misspelt, self._quoted):
             for title, year in dict.fromkeys(readings):
                 if rows := self._near_year(search(title), year):
                     exact = search == self._whole and year in (None, self.films[rows[0]].year)
@@ -118,7 +126,18 @@ class Finder:
         return [row for row, kind in sorted(self.names.called(key(title)), key=obscurity) if kind <= AKA]
 
     def _shortened(self, title: str) -> list[int]:
-        return [row for row, kind in self.names.called(key(title)) if kind <= HEAD or row < FAMOUS]
+        """A lone word such as "resurrection" is too common to stand for the film whose subtitle it is."""
+        typed = bare(words(title))
+        telling = len(typed) > 1 or len(list(islice(self.names.containing(f" {''.join(typed)} "), 3))) < 3
+        return [row for row, kind in self.names.called(key(title)) if kind <= HEAD or (telling and row < FAMOUS)]
+
+    def _clipped(self, title: str) -> list[int]:
+        """Without its small words: "godfather 2", "monty python holy grail"."""
+        if not (wanted := skeleton(words(title))):
+            return []
+        rows = islice(self.names.containing(f" {max(wanted, key=len)} "), 200)
+        names = ((row, name.split()) for row in rows for name in self.names.words[row].split("|"))
+        return [row for row, name in names if skeleton(name) == wanted and (len(wanted) > 1 or row < FAMOUS)]
 
     def _misspelt(self, title: str) -> list[int]:
         """Short titles lie close together, and real words are seldom typos, so both get less room."""
@@ -127,20 +146,23 @@ class Finder:
 
         typed = words(title)
         if len(typed) > 1 and typed[0] in ("teh", "hte", "th", "te", "thw", "tge"):
-            title = " ".join(["the", *typed[1:]])
-        wanted = key(title)
-        real = all(next(self.names.containing(f" {word} "), None) is not None for word in words(title))
-        room = sum(len(wanted) >= length for length in (4, 9, 16)) - real
+            typed[0] = "the"
+        wanted = "".join(bare(typed))
+        real = all(next(self.names.containing(f" {word} "), None) is not None for word in typed)
+        room = sum(len(wanted) >= length for length in (4, 10, 16)) - real
         if room < 0 or not wanted:
             return []
         span = self.names.starting(wanted[0])
-        pools = [(range(span.start, span.stop), self.names.all_keys[span]), *[self._famous] * (len(wanted) > 6)]
+        pools: list[tuple[Sequence[int], list[str]]] = [(range(span.start, span.stop), self.names.all_keys[span])]
+        if len(wanted) > 6 and not real:  # the first letter may be wrong too
+            pools.append(self._famous)
         found = []
         for places, keys in pools:
             for name, slips, at in process.extract(wanted, keys, scorer=OSA.distance, score_cutoff=room, limit=None):
                 row, kind = self.names.at(places[at])
-                believable = slips == 0 or row < FAMOUS or (kind < TAIL and slips * 8 <= len(wanted) and not real)
-                if believable and digits(name) == digits(wanted) and (len(wanted) > 4 or set(name) >= set(wanted)):
+                near = row < FAMOUS or slips * (14 if real else 7) <= len(wanted)
+                named = kind < TAIL or (row < FAMOUS and len(typed) > 1)
+                if near and named and digits(name) == digits(wanted) and (len(wanted) > 4 or set(name) >= set(wanted)):
                     found.append((slips, kind > AKA, row))
         return [row for slips, _, row in sorted(found) if slips == min(found)[0]]
 
@@ -165,11 +187,12 @@ class Finder:
         rows = [(self.names.rows.item(span.start + at), slips) for _, slips, at in near]
         return (row for row, _ in sorted(rows, key=lambda each: (each[0] + 10) * 10 ** each[1]))
 
-    def _resembling(self, text: str, n: int) -> list[int]:
+    def _resembling(self, title: str, n: int = 5) -> list[int]:
         from rapidfuzz import fuzz, process
 
-        near = process.extract(key(split_year(text)[0]), self.names.all_keys, scorer=fuzz.ratio, limit=n)
-        return list(dict.fromkeys(self.names.rows.item(place) for _, score, place in near if score > 0))
+        rows = [row for part, _ in parts(title) for row, _ in self.names.called(part)][:2] + self.suggest(title, n)
+        near = process.extract(key(title), self.names.all_keys, scorer=fuzz.ratio, limit=n, score_cutoff=1)
+        return list(dict.fromkeys(rows + [self.names.rows.item(place) for _, _, place in near]))[:n]
 
     @cached_property
     def _famous(self) -> tuple[Sequence[int], list[str]]:

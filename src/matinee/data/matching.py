@@ -25,7 +25,8 @@ class Matcher:
 
     def match(self, entry: Entry) -> int | None:
         row = self.names.with_id("imdb", entry.imdb)
-        if row is not None or entry.television:  # series share titles and TMDB numbers with films
+        # Series share titles and TMDB numbers with films. But "Name: More", and nothing else, only looks like one.
+        if row is not None or (entry.television and (entry.year or entry.imdb or ":" not in entry.title)):
             return row
         if (row := self.names.with_id("tmdb", entry.tmdb)) is not None:
             return row
@@ -40,10 +41,7 @@ class Matcher:
     def _may_be(self, entry: Entry, row: int) -> bool:
         """A film that has another id than the entry's is another film."""
         film = self.films[row]
-        for field, wanted in (("imdb", entry.imdb), ("tmdb", entry.tmdb)):
-            if wanted and film.text(field):
-                return False
-        return True
+        return not ((entry.imdb and film.text("imdb")) or (entry.tmdb and film.text("tmdb")))
 
     def _candidates(self, entry: Entry) -> Iterator[list[int]]:
         """Lists of films, from the surest reading to the loosest."""

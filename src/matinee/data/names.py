@@ -7,14 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
-from matinee.data.arrays import Arrays, Texts, named, under
+from matinee.data.arrays import Array, Arrays, Texts, named, under
 from matinee.data.films import Films
 from matinee.data.titles import bare, key, words
 
 TITLE, AKA, HEAD, TAIL = range(4)  # a name is a whole title, or what stands before or after its colon
 IDS = ("id", "imdb", "tmdb")
 BREAK = re.compile(r"\s*: | [-–—] |,? or,? (?=[A-Z])")
-AUTHOR = re.compile(r"(?!The |An? |My )[A-Z][\w.]+ (?:[A-Z][\w.]* )?[A-Z]\w+'s? (?=[A-Z])")  # "Bram Stoker's Dracula"
+AUTHOR = re.compile(
+    r"(?!The |An? |My |Mr)[A-Z][\w.]+ (?:[A-Z][\w.]* )?[A-Z]\w+'s? (?=[A-Z])"
+)  # "Bram Stoker's Dracula"
 # Words that number a film and do not name it.
 COUNTING = re.compile(r"(?:the|movie|film|part|vol|episode|chapter|\d)+")
 
@@ -33,7 +35,9 @@ def parts(title: str) -> Iterator[tuple[str, int]]:
 
 
 def fit(films: Films) -> Arrays:
-    keys, rows, kinds, lines = [], [], [], []
+    keys: list[str] = []
+    kinds: list[int] = []
+    rows, lines = [], []
     for row, (title, akas) in enumerate(zip(films.text("title"), films.text("aka"), strict=True)):
         names: dict[str, int] = {}
         spellings = [title, *akas.split("|")] if akas else [title]
@@ -48,7 +52,7 @@ def fit(films: Films) -> Arrays:
         rows += [row] * len(names)
         lines.append("".join([f"| {' '.join(each)} " for each in spaced]))
     order = sorted(range(len(keys)), key=keys.__getitem__)
-    arrays = {"rows": np.array(rows, np.int32)[order], "kinds": np.array(kinds, np.uint8)[order]}
+    arrays: dict[str, Array] = {"rows": np.array(rows, np.int32)[order], "kinds": np.array(kinds, np.uint8)[order]}
     for field in IDS:
         if field in films:
             arrays[field] = np.array(sorted(range(len(films)), key=films.text(field).__getitem__), np.int32)

@@ -6,7 +6,7 @@ import re
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -82,7 +82,8 @@ class PostgreSQL:
     def connect(self) -> Any:
         prompt = {"connect_timeout": 2, "tcp_user_timeout": 5000, "keepalives_idle": 2, "keepalives_interval": 1}
         settings: dict[str, Any] = prompt | self._driver.conninfo.conninfo_to_dict(self._url)
-        return self._driver.connect(autocommit=True, **settings | {"client_encoding": "utf8"})
+        settings["client_encoding"] = "utf8"
+        return self._driver.connect(autocommit=True, **settings)
 
     def explain(self, error: Exception) -> MatineeError:
         # Before there is a connection, the driver's words may quote any part of the URL, the password included.
@@ -158,7 +159,7 @@ class Database:
             self.engine.create()
         except OSError as error:
             raise self.engine.explain(error) from None
-        turn = self._turn if isinstance(self.engine, SQLite) else suppress()
+        turn = self._turn if isinstance(self.engine, SQLite) else nullcontext()
         with turn, self._session(lambda session: session.run(self.engine.begin)) as (session, _):
             session.migrate()
             yield session

@@ -161,8 +161,8 @@ def forget(session: Session, written: str) -> str:
 
 
 def correction(entry: Entry, corrections: dict[str, Entry]) -> Entry | None:
-    """An entry with an id was chosen from a library, so there is nothing to correct."""
-    if not corrections or entry.id:
+    """A film that was chosen from a library needs none."""
+    if not corrections or (entry.id and not entry.typed):
         return None
     return corrections.get(spelling(entry.title, entry.year))
 
