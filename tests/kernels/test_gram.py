@@ -41,3 +41,10 @@ def test_strongest_equals_a_stable_sort(k, signed):
     columns, values = strongest(matrix, k, signed)
     assert np.array_equal(columns, expected)
     assert np.array_equal(values, np.take_along_axis(matrix, expected, axis=1))
+
+
+def test_gram_of_more_ratings_than_the_cache_holds():
+    dense = (np.random.default_rng(0).random((80_000, 40)) < 0.8).astype(np.float32)
+    people, films = dense.nonzero()
+    starts = people.searchsorted(np.arange(len(dense) + 1))
+    assert np.array_equal(kernel.gram(starts, films, None, 40), dense.T @ dense)

@@ -13,6 +13,8 @@ def test_nearest_equals_a_stable_sort(seed, monkeypatch):
     rng = np.random.default_rng(seed)
     monkeypatch.setattr(kernel, "PAIRS", int(rng.choice([2000, 10**6])))
     monkeypatch.setattr(threads, "cores", lambda: 1 + seed % 5)
+    monkeypatch.setattr(kernel, "CACHED", 0 if seed % 3 else 10**6)
+    monkeypatch.setattr(kernel, "TILE", 1000)
     shape = rng.integers(1, 30), rng.choice([1, 2, 63, 64, 65, 128, 400])
     dense = rng.integers(rng.choice([-3, 1]), 4, shape) * (rng.random(shape) < rng.random())  # whole, so ties abound
     k, allowed = rng.choice([0, 1, 5, 20, 64, 500]), rng.random(shape[1]) < rng.choice([0, 0.1, 0.8, 1, 1])

@@ -24,17 +24,11 @@ def product(left: Sparse, right: Sparse, width: int) -> Array:
 
 
 def transposed(matrix: Sparse, width: int) -> Sparse:
-    if len(matrix.columns) > 2**20:  # worth SciPy's import
+    if len(matrix.columns) > 2**23:  # worth SciPy's import
         return Sparse.from_scipy(matrix.to_scipy(width).T)
     order = np.sort(matrix.columns.astype(np.int64) << 32 | np.arange(len(matrix.columns))).astype(np.int32)
     starts = starts_of(np.bincount(matrix.columns, minlength=width))
     return Sparse(starts, matrix.owners()[order], matrix.values[order])
-
-
-def column(matrix: Sparse, which: int) -> Sparse:
-    """One column as a row, without transposing the rest."""
-    places = np.flatnonzero(matrix.columns == which)
-    return one_row(matrix.starts.searchsorted(places, "right") - 1, matrix.values[places])
 
 
 def inverse_norms(owners: Array, values: Array, count: int) -> Array:

@@ -29,7 +29,10 @@ class Triangle(NamedTuple):
     def of(cls, starts: Array, films: Array, values: Array | None, head: int) -> Self:
         """From each group's films in any order, leaving out those from `head` on."""
         span = slice(starts[0], starts[-1])
-        starts, films = (starts - starts[0]).astype(np.uint32), np.require(films[span], np.int32, "CW").view(np.uint32)
+        starts, films = (
+            (starts - starts[0]).astype(np.uint32),
+            np.require(films[span], np.int32, ["C", "W"]).view(np.uint32),
+        )
         values = None if values is None else np.array(values[span], np.float32)
         by_film = starts_of(np.bincount(films, minlength=head)[:head]).astype(np.uint32)
         visits = np.empty((by_film[-1], 2), np.uint32)

@@ -27,19 +27,20 @@ class Genres:
         self.vectors /= np.linalg.norm(self.vectors, axis=1, keepdims=True).clip(1)
 
     def score(self, film: int) -> Array:
-        return np.asarray(self._nudged(np.array([film]), self.rated.score(film) if self.rated else 0)[0])
+        return np.asarray(self.block(np.array([film]))[0])
 
     def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
-        return nearest_by_blocks(
-            lambda rows: self._nudged(rows, self.rated.block(rows) if self.rated else 0), k, allowed
-        )
+        return nearest_by_blocks(self.block, k, allowed)
 
     def why(self, film: int, other: int) -> str:
         theirs = [genre.lower() for genre in self.films[other].values("genres")]
         shared = [genre for genre in self.films[film].values("genres") if genre.lower() in theirs]
         return "shared genres: " + (", ".join(shared) or "none")
 
-    def _nudged(self, films: Array, rated: Array | float) -> Array:
+    def block(self, films: Array) -> Array:
         cosines = (self.vectors[self.sets[films]] @ self.vectors.T).astype(np.float32).astype(np.float64)
         cosines[cosines == 0] = -np.inf
-        return np.asarray(cosines.take(self.sets, axis=1) + NUDGE * np.maximum(rated, 0))
+        scores: Array = cosines.take(self.sets, axis=1)
+        if self.rated:
+            scores += NUDGE * self.rated.block(films).clip(0)
+        return scores

@@ -52,6 +52,10 @@ def graph(model: Model) -> Sparse:
     return from_lists(films, walks)
 
 
+def penalty(watched: Ratings) -> float:
+    return float(min(1000, 30 * len(watched.films) ** 0.25))
+
+
 def ease(model: Model) -> Sparse:
     """EASE (Steck 2019) over the most-rated films, keeping each film's largest weights of either sign."""
     from matinee.kernels.dense import ease_weights, strongest
@@ -59,7 +63,7 @@ def ease(model: Model) -> Sparse:
 
     watched = model.ratings
     head = min(HEAD, int(watched.films.max()) + 1)
-    l2 = min(1000, 30 * len(watched.films) ** 0.25)
+    l2 = penalty(watched)
     if len(watched) < head / 2:
         weights = _ease_by_people(watched, head, l2)
     else:

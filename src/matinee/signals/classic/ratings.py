@@ -8,7 +8,7 @@ import numpy as np
 from matinee.data.arrays import Array, Sparse
 from matinee.data.errors import MatineeError
 from matinee.data.options import Metric
-from matinee.kernels.sparse import column, inverse_norms, product, transposed
+from matinee.kernels.sparse import inverse_norms, product, transposed
 from matinee.signals.classic.common import counted, filled, nearest_by_blocks, ratings_for, recent, said
 from matinee.signals.model import Model
 
@@ -51,10 +51,7 @@ class Columns:
         return transposed(self.table, self.size)
 
     def score(self, film: int) -> Array:
-        return np.asarray(self._compare(np.array([film]), column(self.table, film))[0])
-
-    def block(self, films: Array) -> Array:
-        return self._compare(films, self.by_film.take(films))
+        return np.asarray(self.block(np.array([film]))[0])
 
     def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
         if not self.is_cosine:
@@ -67,7 +64,10 @@ class Columns:
         raters = [self.by_film.row(row)[0] for row in (film, other)]
         return f"{counted(int(np.isin(raters[0], raters[1], kind='table').sum()))} rated both"
 
-    def _compare(self, films: Array, mine: Sparse) -> Array:
+    def block(self, films: Array) -> Array:
+        """These films by all films."""
+        mine = self.by_film.take(films)
+
         def total(p: int, q: int) -> Array:
             """The sum of x^p y^q over the people who rated both."""
             if q not in self._powers:

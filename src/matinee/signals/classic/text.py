@@ -30,6 +30,11 @@ def alike(model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | No
     return recent(model, Words, tfidf, tuple(sorted(chosen)), stop_words)
 
 
+def stop_list(language: str) -> set[str]:
+    _credit, _, listed = Path(__file__).with_name(f"{language}-stop-words.txt").read_text("utf-8").partition("\n")
+    return set(listed.split())
+
+
 class Words:
     """The cosine of word counts or of TF-IDF, as scikit-learn's vectorizers define them."""
 
@@ -39,8 +44,7 @@ class Words:
         films = np.concatenate([table.owners().repeat(table.values) for table in tables])
         terms = np.concatenate([table.columns.repeat(table.values) for table in tables])
         if stop_words:
-            listed = Path(__file__).with_name(f"{stop_words}-stop-words.txt").read_text("utf-8")
-            stops = set(listed.partition("\n")[2].split())
+            stops = stop_list(stop_words)
             keep = np.array([word not in stops for word in self.vocabulary], bool)[terms]
             films, terms = films[keep], terms[keep]
         counts = words.tally(films, terms, self.size)
@@ -57,12 +61,7 @@ class Words:
         return transposed(self.rows, len(self.vocabulary))
 
     def score(self, film: int) -> Array:
-        terms, weights = self.rows.row(film)
-        # For one film, a scan for its words is quicker than an index of all words.
-        places = np.flatnonzero(np.isin(self.rows.columns, terms, kind="table"))
-        products = self.rows.values[places] * weights[terms.searchsorted(self.rows.columns[places])]
-        scores = np.zeros(self.size, np.float32)
-        np.add.at(scores, self.rows.starts.searchsorted(places, "right") - 1, products)
+        scores = product(one_row(*self.rows.row(film)), self.by_word, self.size)[0]
         if self.scales is not None:
             scores *= self.scales * self.scales[film]
         return said(scores)
