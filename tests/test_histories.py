@@ -129,6 +129,7 @@ def test_criticker_scales(saved, scores, meant):
         "Heat,1995,9\nAlien,1979,4\n",
         "Heat (1995);4,5\nAlien;2\n",
         "1. Heat - 9/10\n2. Alien (1979) ★★\n",
+        "```\nTitle,Rating\nHeat,4.5\nAlien,2\nTotal,6.5\n```\n",
         "movieId,rating\n9,4.5\n14,2\n",
     ],
 )
@@ -197,6 +198,7 @@ def test_doubtful_dates_are_not_guessed(saved):
     [
         ("day,rain\nMonday,some\nTuesday,none\n", "Expected"),
         ("Title,Year\n", "no films"),
+        ("Year,Rating\n1995,4\n1979,2\n2001,3\n", "no column of titles"),
         ("", "Expected"),
         ("userId,movieId,rating\n1,9,4\n2,9,3\n", "many people"),
     ],

@@ -24,6 +24,7 @@ EXPECTED = (
     "a table with a Title column, or one title on each line."
 )
 SERIES = re.compile(r"s[eé]rie|[eé]pis[oó]d|folge|aflever|avsnitt|odcinek|show|season", re.IGNORECASE)
+TOTAL = re.compile(r"(?:(?:grand )?total|sum|summe|average|avg|mean):?", re.IGNORECASE)
 YES, NO = ("1", "true", "yes", "y", "x"), ("0", "false", "no")
 Cells = dict[str, str]  # a row, by field
 
@@ -101,7 +102,8 @@ def bare_rows(table: Table, bare_ids: bool) -> dict[int, Cells]:
     lines = enumerate(table.lines(), 1)
     rows = {at: cells for at, line in lines if (cells := bare.cells_of(line[: 2 * MAX_TITLE]))["title"]}
     titles = [cells["title"] for cells in rows.values()]
-    if not bare.are_titles(titles):
+    headed = len(table.columns) > 1 and any(name == "year" or RATING.fullmatch(name) for name in table.columns)
+    if headed or not bare.are_titles(titles):
         raise MatineeError(f"{table.path} has no column of titles or ids. {EXPECTED}")
     if all(map(str.isdecimal, titles)):
         return {at: cells | {"id": cells["title"], "title": ""} for at, cells in rows.items()} if bare_ids else rows
@@ -117,6 +119,7 @@ def bare_rows(table: Table, bare_ids: bool) -> dict[int, Cells]:
 
 def records_of(table: Table, service: Service, role: Role, notes: list[str], bare_ids: bool) -> list[Record]:
     rows, scales = rows_of(table, service, bare_ids)
+    rows = {at: row for at, row in rows.items() if not row.get("title", "").startswith("```")}
 
     def note(places: Sequence[int], problem: str) -> None:
         if places:
@@ -133,8 +136,14 @@ def records_of(table: Table, service: Service, role: Role, notes: list[str], bar
         note(unread, "the date could not be read, and is left out")
         return times
 
+    last = max(rows, default=0)
+    if rows and "rating" in rows[last] and TOTAL.fullmatch(rows[last].get("title", "")):
+        del rows[last]  # it would change the scale of every rating
+        note([last], "skipped, as it is a total")
     marks = [row.get("rating", "") for row in rows.values()]
-    stars = stars_of(marks, scales)
+    stars, scale = stars_of(marks, scales)
+    if service is PLAIN and scale != scales[0]:
+        notes.append(f'{table.path}: the ratings are read as out of {scale}. If not, head them "Rating out of 5".')
     unread = [at for at, mark, found in zip(rows, marks, stars, strict=True) if found is None and is_filled(mark)]
     note(unread, "the rating is not on the scale of the others, so the film counts as watched only")
     records, nameless = [], []
@@ -177,13 +186,13 @@ def is_filled(cell: str) -> bool:
     return cell.lower() not in values.BLANKS
 
 
-def stars_of(cells: Sequence[str], scales: Sequence[int]) -> list[float | None]:
-    """Ratings out of 5. The scale is the smallest that holds nearly all of them, so one slip does not move it."""
+def stars_of(cells: Sequence[str], scales: Sequence[int]) -> tuple[list[float | None], int]:
+    """Ratings out of 5, and their scale: the smallest that holds nearly all, so that one slip does not move it."""
     marks = {cell: mark_of(cell) for cell in cells}
     plain = [mark for mark, top in map(marks.__getitem__, cells) if not top and mark >= 0]
     scale = next((top for top in scales if sum(mark > top for mark in plain) <= len(plain) // 20), scales[-1])
     shares = [mark / (top or scale) for mark, top in map(marks.__getitem__, cells)]
-    return [max(0.5, round(5 * share, 3)) if 0 <= share <= 1 else None for share in shares]
+    return [max(0.5, round(5 * share, 3)) if 0 <= share <= 1 else None for share in shares], scale
 
 
 def mark_of(cell: str) -> tuple[float, float]:

@@ -75,7 +75,7 @@ SERVICES = (
     ),
     Service(
         "IMDb",
-        lambda has: {"const", "title"} <= has,
+        lambda has: "const" in has and has & {"title", "yourrating"},
         lambda table, alone: "watchlist" if "position" in table.columns else "watched",
         (10,),
     ),

@@ -67,11 +67,13 @@ class Profiles:
     def remove(self, name: str, film: Film | str, finder: Finder, kind: Kind | None = None) -> int:
         """Forget a film under every spelling, or an unmatched entry by its title, and give how many entries went."""
         entries = self.entries(name)
+        rows = self.match(entries, finder)
         if isinstance(film, str):
             wanted = spelling(*split_year(film))
-            meant = [wanted in (spelling(e.title, e.year), spelling(e.title, None)) for e in entries]
+            named = [wanted in (spelling(e.title, e.year), spelling(e.title, None)) for e in entries]
+            meant = [yes and row is None for yes, row in zip(named, rows, strict=True)]
         else:
-            meant = [row == film.row for row in self.match(entries, finder)]
+            meant = [row == film.row for row in rows]
         gone = [entry for entry, yes in zip(entries, meant, strict=True) if yes and kind in (None, entry.kind)]
         if gone:
             with self.database.write() as session:
