@@ -1,7 +1,9 @@
 """Any sources to one `Dataset`."""
 
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -24,20 +26,19 @@ def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Da
     """Sources are paths, data frames, `starter` or the names of downloads. `columns` maps fields to headings."""
     if not len(sources):
         raise MatineeError("Name a source: a file, folder or zip, or a download such as ml-32m.")
-    places = list({str(s) if is_path(s) else id(s): s for s in map(resolved, sources)}.values())
-    with_facts = any(isinstance(s, str) and s.startswith(("ml-", "starter")) and is_name(s) for s in sources)
+    sources = list({Path(s).absolute() if is_path(s) else id(s): s for s in sources}.values())
+    movielens = [at for at, source in enumerate(sources) if is_name(source) and source != "imdb"]
     report: list[str] = []
-    with opened([*places, *[STARTER / "facts"] * with_facts], report) as tables:
-        given = [table for table in tables if table.source < len(places) and not is_spare(table, tables)]
+    with opened([*map(resolved, sources), *[STARTER / "facts"] * bool(movielens)], report) as tables:
+        given = [table for table in tables if table.source < len(sources)]
         found, rated = sort_out(given, chosen(columns or {}, given), report)
-        for table in tables[::-1]:
-            if table.source == len(places):
-                found.append(parts.films(table, *recognised(table, {}), []))
-                found[-1].model_written = True
+        facts = (parts.films(table, *recognised(table, {}), []) for table in tables[len(given) :])
+        found += [replace(part, model_written=True) for part in facts]
     progress("Merging")
     films, place = merged(found, report)
     if "model_written" in films:
         report.append(f"Model-written facts filled gaps in {(films.number('model_written') == 1).sum():,} films.")
+    keep_people_apart(rated, movielens)
     ratings = events.ratings_of(rated, [place[table.part.rows] for table in rated], report)
     names = [Path(source).absolute().name if is_path(source) else "data frame" for source in sources]
     return Dataset(films, ratings, names, report)
@@ -47,13 +48,15 @@ def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
 
 
-def is_name(source: str) -> bool:
+def is_name(source: Any) -> bool:
     """A file or folder wins over a download of the same name."""
-    return source == "starter" or (source.startswith(("ml-", "imdb")) and not Path(source).exists())
+    if not isinstance(source, str):
+        return False
+    return source == "starter" or (bool(re.fullmatch(r"imdb|ml-[\w-]+", source)) and not Path(source).exists())
 
 
 def resolved(source: Any) -> Any:
-    if not isinstance(source, str) or not is_name(source):
+    if not is_name(source):
         return source
     if source == "starter":
         return STARTER / "movielens"
@@ -62,6 +65,15 @@ def resolved(source: Any) -> Any:
     if source not in downloads.NAMES:
         raise MatineeError(f"There is no file or download {source!r}. The downloads are {', '.join(downloads.NAMES)}.")
     return downloads.fetch(source)
+
+
+def keep_people_apart(rated: Sequence[events.Events], public: Sequence[int]) -> None:
+    """Person 1 of one data set is not person 1 of another. Those of the second become 2:1, and so on."""
+    crowds: dict[tuple[str, int | None], int] = {}
+    for table in rated:
+        source = table.part.table.source
+        if crowd := crowds.setdefault((table.part.space, source if source in public else None), len(crowds)):
+            table.people = [f"{crowd + 1}:{name}" for name in table.people]
 
 
 def is_spare(table: Table, tables: Sequence[Table]) -> bool:
@@ -102,7 +114,7 @@ def sort_out(tables: Sequence[Table], choices: Fields, report: list[str]) -> tup
     for table in (table for table in tables if not imdb.role(table)):
         progress(f"Reading {table.path}")
         fields, format = recognised(table, choices)
-        kind = kind_of(fields, format)
+        kind = "a sample of another table" if is_spare(table, tables) else kind_of(fields, format)
         if kind == "ratings":
             rated.append(events.load(table, fields, report))
             found.append(rated[-1].part)

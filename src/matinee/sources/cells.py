@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
+from unicodedata import normalize
 
 from matinee.data.languages import language_code
 from matinee.sources.values import BLANKS, count, number
@@ -17,7 +18,7 @@ NAME = re.compile(rf"""["']name["']: ?({STRING})""")
 ISO_CODE = re.compile(rf"""["']iso_639_1["']: ?({STRING})""")
 DIRECTING = re.compile(r"""["']job["']: ?["']Director["']""")
 COMMA = re.compile(r",(?! ?[JS]r\b)")
-CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]+")
+CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")
 
 
 def text(cell: str) -> str:
@@ -25,7 +26,7 @@ def text(cell: str) -> str:
 
 
 def title(cell: str) -> str:
-    return cell if cell.isprintable() else " ".join(CONTROLS.sub(" ", cell).split())
+    return normalize("NFC", cell if cell.isprintable() else " ".join(CONTROLS.sub(" ", cell).split()))
 
 
 def unquoted(string: str) -> str:
@@ -90,6 +91,8 @@ def year(cell: str) -> float | None:
         return int(found[1] + found[2])
     if found := re.fullmatch(r"\d\d?[-/. ]\w+[-/. ](\d\d)", cell):
         return int(found[1]) + (2000 if int(found[1]) < 30 else 1900)
+    if re.fullmatch(r"[1-5]\d{4}", cell):  # a spreadsheet's count of days
+        return int(1900 + (int(cell) - 1.25) / 365.25)
     return None
 
 

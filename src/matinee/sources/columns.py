@@ -4,8 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from matinee.data.errors import MatineeError
+from matinee.sources.cells import score
 from matinee.sources.layout import plain
 from matinee.sources.tables import Table
+from matinee.sources.values import BLANKS
 
 Fields = dict[str, list[str]]  # a field, and the columns that hold it
 
@@ -66,7 +68,7 @@ def meanings(column: str) -> list[str]:
 
 
 def is_numeric(cells: Sequence[str]) -> bool:
-    return 2 * sum(bool(re.fullmatch(r"[-\d.,/% ]+(stars?)?", cell)) for cell in cells) > len(cells)
+    return 2 * sum(score(cell) >= 0 for cell in cells) >= sum(cell.lower() not in BLANKS for cell in cells)
 
 
 def fields_of(table: Table, choices: Fields, sample: Mapping[str, Sequence[str]]) -> Fields:

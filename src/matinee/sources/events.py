@@ -12,7 +12,7 @@ from matinee.data.progress import track
 from matinee.data.ratings import ENTRIES, Ratings
 from matinee.sources import cells, values
 from matinee.sources.columns import Fields
-from matinee.sources.parts import KEYS, Part, part_of, plain_ids, scale_of, skipped
+from matinee.sources.parts import KEYS, Part, part_of, plain_ids, row_numbers, scale_of, skipped
 from matinee.sources.tables import Table, quoted
 
 EMPTY, ODD = -1, -2  # a cell with nothing in it, and one that the quick reading cannot take
@@ -63,6 +63,9 @@ def load(table: Table, fields: Fields, report: list[str]) -> Events:
     people, person = identities(table, sql["user"], quick.pop("user"))
     names, film = identities(table, sql["film"], quick.pop("film"))
     stars = column("rating", marks) if "rating" in sql else np.full(size, EMPTY, np.float32)
+    unnamed = (person < 0) | (film < 0)
+    lost = unnamed & ((person >= 0) | (film >= 0) | (stars != EMPTY))
+    stars[unnamed] = EMPTY
     unreadable = in_fives(stars, table)
     plays = np.ones(size, np.uint8)
     if "plays" in sql:
@@ -71,11 +74,9 @@ def load(table: Table, fields: Fields, report: list[str]) -> Events:
     if "time" in sql:
         times = seconds(table, sql["time"], quick.pop("time"), report)
     columns = {"people": person, "films": film, "stars": stars, "times": times, "plays": plays}
-    unnamed = (person < 0) | (film < 0)
-    lost = unnamed & ((person >= 0) | (film >= 0) | ~np.isnan(stars))
     notes = skipped(table, table.broken(), "broken")
-    notes += skipped(table, (np.flatnonzero(lost) + table.skip + 1).tolist(), "without a person or a film")
-    notes += skipped(table, (np.flatnonzero(unreadable & ~unnamed) + table.skip + 1).tolist(), "with no valid rating")
+    notes += skipped(table, row_numbers(table, np.flatnonzero(lost)), "without a person or a film")
+    notes += skipped(table, row_numbers(table, np.flatnonzero(unreadable)), "with no valid rating")
     if (bad := unnamed | unreadable).any():
         columns = {name: cells[~bad] for name, cells in columns.items()}
         people, columns["people"] = used(people, columns["people"])
@@ -178,6 +179,8 @@ def ratings_of(tables: Sequence[Events], rows: Sequence[Array], report: list[str
     """`rows` gives, for each table's films, their rows in the catalogue. The tables' arrays are used up."""
     people = in_order({name for events in tables for name in events.people})
     place = {name: at for at, name in enumerate(people)}
+    if shared := sum(len(events.people) for events in tables) - len(people):
+        report.append(f"Took {shared:,} people to be the same as in another table, as their ids are equal.")
     for events, films in zip(tables, rows, strict=True):
         events.columns["people"] = np.array([place[name] for name in events.people], np.int32)[events.columns["people"]]
         events.columns["films"] = films.astype(np.int32)[events.columns["films"]]

@@ -2,6 +2,7 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import os
 import shutil
@@ -48,6 +49,14 @@ class File:
         with opener(self.path, "rb") as stream:
             return stream.read(size)
 
+    def checked_size(self) -> int:
+        if (size := self.path.stat().st_size) > MAX_BYTES:
+            raise too_big(self.name, MAX_BYTES)
+        if self.packing == ".gz":  # it does not say what it unpacks to, so try its beginning
+            start = File("", self.path).read(2**19)
+            check_ratio(self.name, len(zlib.decompressobj(31).decompress(start, 2**27)), len(start))
+        return size
+
     def whole(self) -> bytes:
         if self.path.stat().st_size > MAX_WHOLE or len(raw := self.read(MAX_WHOLE + 1)) > MAX_WHOLE:
             raise too_big(self.name, MAX_WHOLE)
@@ -64,7 +73,7 @@ def decoded(raw: bytes, encoding: str | None = None) -> str:
 
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
     text = str(from_bytes(raw, cp_isolation=encodings, threshold=10, preemptive_behaviour=False).best() or "")
-    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\0", ""), final=True)
 
 
 def is_table(name: str) -> bool:
@@ -74,10 +83,14 @@ def is_table(name: str) -> bool:
     return not hidden and File(name, Path()).suffix in TABLES
 
 
-def unpacked_size(archive: zipfile.ZipFile, name: str, packed: int) -> None:
+def check_archive(archive: zipfile.ZipFile, name: str, packed: int) -> None:
     size = sum(member.file_size for member in archive.infolist())
     if size > MAX_BYTES:
         raise too_big(name, MAX_BYTES)
+    check_ratio(name, size, packed)
+
+
+def check_ratio(name: str, size: int, packed: int) -> None:
     if size > max(2**26, MAX_RATIO * packed):
         raise MatineeError(f"{name} unpacks to over {MAX_RATIO} times its size. If you trust it, unpack it yourself.")
 
@@ -98,7 +111,7 @@ def files_in(path: Path, scratch: Path) -> Iterator[File]:
         yield File(path.name, path)
     else:
         with zipfile.ZipFile(path) as archive:
-            unpacked_size(archive, path.name, path.stat().st_size)
+            check_archive(archive, path.name, path.stat().st_size)
             for name in few(sorted(filter(is_table, archive.namelist())), path):
                 report(f"Unpacking {name}")
                 copy = Path(mkdtemp(dir=scratch), "member")  # never the archive's own name, which may lead anywhere

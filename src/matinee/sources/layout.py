@@ -64,6 +64,22 @@ def find(text: str) -> Layout:
     return layout
 
 
+def with_quotes_closed(text: str, separator: str) -> str:
+    """A quote that opens a cell and never closes it is only a character. It would swallow the rows below."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2**22))
+    lines, start = text.split("\n"), 0
+    while start < len(lines):
+        first, rest = start, (lines[at] for at in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        with suppress(csv.Error):
+            for _ in reader:
+                start = first + reader.line_num
+        if start < len(lines) and lines[start].count('"') % 2:
+            lines[start] = separator.join(f'"{cell}"' for cell in lines[start].replace('"', '""').split(separator))
+        start += 1
+    return "\n".join(lines)
+
+
 def split_by(separator: str, text: str) -> tuple[tuple[int, float, int], Layout]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows: list[tuple[list[str], int]] = []

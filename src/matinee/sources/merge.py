@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache
 from typing import Any
 from unicodedata import normalize
 
@@ -24,6 +24,11 @@ Names = list[str]  # a film's title, then its other titles
 def names_of(part: Part) -> list[Names]:
     pairs = zip(part["title"], part["aka"], strict=True)
     return [[title, *aka.split("|")] if title and aka else [title] if title else [] for title, aka in pairs]
+
+
+def spelling(names: Names) -> str:
+    """Stricter than `titles.key`: The Batman is not Batman."""
+    return "".join(titles.words(names[0])) or names[0]
 
 
 def same(ours: Names, theirs: Names) -> bool:
@@ -54,6 +59,7 @@ class Merger:
         self.rows: dict[str, dict[str, int]] = defaultdict(dict)  # by namespace, then id
         self.ids: dict[str, dict[int, str]] = defaultdict(dict)  # the other way round
         self.added: list[Part] = []
+        self.key = cache(titles.key)
 
     def add_all(self, parts: Sequence[Part]) -> None:
         """Titles under the user's own ids go first, then their links, so that everything else has something to join."""
@@ -76,7 +82,7 @@ class Merger:
         if before and any(names):
             self.join_by_titles(part, names)
         self.record(part, names)
-        if before and any(names) and not part.rated and not part.model_written:
+        if before and any(names) and not part.model_written:
             joins = sum(0 <= row < before for row in part.rows)
             self.report.append(f"{part.table.path}: merged {joins:,} films, added {len(self.names) - before:,}.")
         if refused and not part.model_written:
@@ -132,30 +138,26 @@ class Merger:
                         refused[at] = names[at][0]
         return [title for at, title in refused.items() if part.rows[at] < 0]
 
-    @cached_property
-    def by_title(self) -> dict[str, list[int]]:
-        rows = defaultdict(list)
-        for row, names in enumerate(self.names):
-            for key in set(map(titles.key, names)):
-                rows[key].append(row)
-        return rows
-
     def join_by_titles(self, part: Part, names: list[Names]) -> None:
         """The same year first, then a year apart, then a lone film of that title where a year is missing."""
         waiting = {at: titles.key(names[at][0]) for at, row in enumerate(part.rows) if row < 0 and names[at]}
+        by_title = defaultdict(list)
+        for row, known in enumerate(self.names if waiting else ()):
+            for key in set(map(self.key, known)):
+                by_title[key].append(row)
         years, links = part["year"], {link: part[link] for link in LINKS}
         taken = set(part.rows) | (set() if part.model_written else self.ids[part.space].keys())
         for gap in (0, 1, None):
             for at, key in list(waiting.items()):
                 rows = [
                     row
-                    for row in self.by_title.get(key, ())
+                    for row in by_title.get(key, ())
                     if row not in taken
                     and (abs(years[at] - year) if (year := self.years[row]) and years[at] else None) == gap
                     and not any(ids[at] and self.ids[link].get(row, ids[at]) != ids[at] for link, ids in links.items())
                 ]
                 if len(rows) > 1:
-                    rows = [row for row in rows if titles.key(self.names[row][0]) == key]
+                    rows = [row for row in rows if spelling(self.names[row]) == spelling(names[at])]
                 if len(rows) == 1 or (rows and gap == 0):
                     part.rows[at] = rows[0]
                     del waiting[at]
@@ -164,19 +166,15 @@ class Merger:
 
     def record(self, part: Part, names: list[Names]) -> None:
         new: dict[Any, int] = {}
-        index = self.__dict__.get("by_title")
         for at, (row, year) in enumerate(zip(part.rows, part["year"], strict=True)):
             if row < 0:  # people spell one title in many ways, but each id is a film of its own
-                film = (titles.key(names[at][0]), year) if part.rated and not part.space and names[at] else at
+                film = (spelling(names[at]), year) if part.rated and not part.space and names[at] else at
                 row = part.rows[at] = new.setdefault(film, len(self.names))
             if row == len(self.names):
                 self.names.append([])
                 self.years.append(None)
             self.years[row] = self.years[row] or year
-            if fresh := [name for name in names[at] if name not in self.names[row]]:
-                self.names[row] += fresh
-                for rows in () if index is None else (index[titles.key(name)] for name in fresh):
-                    rows += [] if row in rows else [row]
+            self.names[row] += [name for name in names[at] if name not in self.names[row]]
         for field, space in (("id", part.space), *zip(LINKS, LINKS, strict=True)):
             rows_by_id, ids = self.rows[space], self.ids[space]
             for id, row in zip(part[field], part.rows, strict=True):
@@ -201,7 +199,9 @@ def merged(parts: Sequence[Part], report: list[str]) -> tuple[Films, Array]:
             report.append(f"{part.table.path}: skipped {unknown:,} films that have no title and no rating.")
     columns = filled(parts, len(merger.names))
     columns = {name: [cells[row] for row in order] for name, cells in columns.items()}
-    main = max(listing, key=lambda part: (not part.model_written, bool(part.space), part.rated)).space
+    main = max(
+        listing, key=lambda part: (not part.model_written, bool(part.space), part.rated and part.space not in LINKS)
+    ).space
     own = [merger.ids[main].get(row, "") for row in order]
     names = [merger.names[row] for row in order]
     columns["id"] = all_ids(own, columns)
@@ -237,9 +237,10 @@ def all_ids(own: list[str], columns: dict[str, list[Any]]) -> list[str]:
     ids, taken, uses = list(own), set(own), Counter[str]()
     for at in (at for at, id in enumerate(own) if not id):
         title, year, imdb, tmdb = (columns[name][at] for name in ("title", "year", *LINKS))
-        words = re.findall(r"[^\W_]+", titles.ACCENTS.sub("", normalize("NFKD", f"{title or ''} {year or ''}")).lower())
+        unaccented = titles.ACCENTS.sub("", normalize("NFKD", f"{title or ''} {year or ''}".replace("'", "")))
+        words = titles.WORD.findall(normalize("NFC", unaccented).lower())
         slug = "-".join(words if words[1:] or (words and not words[0].isdecimal()) else ["film", *words])
-        id = base = imdb or (f"tmdb-{tmdb}" if tmdb else normalize("NFC", slug))
+        id = base = imdb or (f"tmdb-{tmdb}" if tmdb else slug)
         while id in taken:
             uses[base] += 1
             id = f"{base}-{uses[base] + 1}"

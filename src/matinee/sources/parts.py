@@ -14,6 +14,7 @@ from matinee.sources import cells
 from matinee.sources.columns import Fields
 from matinee.sources.formats import PLAIN, Format
 from matinee.sources.tables import Table, located, quoted
+from matinee.sources.values import BLANKS, number
 
 KEYS = ("id", "imdb", "tmdb", "title")  # what can name a film, the surest first
 OUT_OF_TEN = ("voteaverage", "imdbrating", "imdbscore")
@@ -40,10 +41,20 @@ def skipped(table: Table, rows: Sequence[int], why: str) -> list[str]:
     return [f"{table.path}: skipped {len(rows):,} {why} ({located(rows)})."] if len(rows) else []
 
 
+def row_numbers(table: Table, places: Any) -> list[int]:
+    """Where rows that were read lie in the file, broken ones included."""
+    rows, broken = np.array(places, int) + table.skip + 1, np.array(table.broken(), int)
+    return list((rows + (broken - np.arange(len(broken))).searchsorted(rows, "right")).tolist())
+
+
 def scale_of(ratings: Array) -> int | None:
     """What ratings are out of. A few slips do not change it."""
-    given = np.count_nonzero(ratings >= 0)
-    return next((top for top in (5, 10, 100) if np.count_nonzero(ratings > top) <= max(given / 20, given > 5)), None)
+    given = int(np.count_nonzero(ratings >= 0))
+    for top in (5, 10, 100):
+        over = int(np.count_nonzero(ratings > top))
+        if over <= given / 100 or (over == 1 and given > 5 and not (ratings <= 2 * top)[ratings > top].any()):
+            return top
+    return None
 
 
 def part_of(table: Table, fields: Fields, raw: dict[str, list[str]], format: Format = PLAIN) -> Part:
@@ -90,7 +101,7 @@ def split_titles(part: Part, movielens: bool) -> None:
 
 
 def plain_ids(ids: list[str]) -> list[str]:
-    """Undo what a spreadsheet or data frame does to a column of whole numbers: 1.0, or 1,234."""
+    """Undo what a spreadsheet or data frame does to a column of whole numbers, as in 1.0."""
     marked = [id for id in ids if not id.isdecimal() and any(map(str.isdecimal, id))]
     if marked and all(re.fullmatch(r"\d+[.,]0+", id) and not re.search(r"[.,]000$", id) for id in marked):
         return [re.sub(r"[.,]0+$", "", id) for id in ids]
@@ -120,7 +131,7 @@ def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Pa
     kinds = part.columns.pop("type", None) or [""] * len(part)
     named = part["title"] if "title" in fields else part["id"]
     keep: list[int] = []
-    dropped: dict[str, list[int]] = {"broken": table.broken()}
+    dropped: dict[str, list[int]] = {}
     seen: set[Any] = set()
     for at, (row, id) in enumerate(zip(zip(*raw.values(), strict=True), part["id"], strict=True)):
         if not any(row) or row == header:
@@ -135,12 +146,21 @@ def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Pa
             seen.add(id or row)
             keep.append(at)
             continue
-        dropped.setdefault(why, []).append(at + table.skip + 1)
+        dropped.setdefault(why, []).append(at)
     if len(keep) < len(part):
         part.columns = {name: [column[at] for at in keep] for name, column in part.columns.items()}
     report.append(f"{table.path}: read {len(keep):,} films.")
-    report += [line for why, rows in dropped.items() for line in skipped(table, rows, why)]
+    report += skipped(table, table.broken(), "broken")
+    report += [line for why, places in dropped.items() for line in skipped(table, row_numbers(table, places), why)]
+    for name in (name for name in ("year", "runtime", "votes", "rating") if name in fields):
+        values, written = part["stars" if name == "rating" else name], raw[fields[name][0]]
+        odd = [at for at, value in zip(keep, values, strict=True) if value is None and said(written[at])]
+        report += skipped(table, row_numbers(table, odd), f"unreadable {name} cells")
     return part
+
+
+def said(cell: str) -> bool:
+    return cell.lower() not in BLANKS and number(cell) != 0
 
 
 def tags(table: Table, fields: Fields, format: Format, report: list[str]) -> Part:

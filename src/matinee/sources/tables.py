@@ -27,7 +27,7 @@ from matinee.sources import files, layout
 from matinee.sources.files import File
 from matinee.sources.layout import Layout
 
-STREAMED = 2**26  # bytes from which a file is read where it lies, as UTF-8
+STREAMED = 2**26  # bytes from which a file may be read where it lies, as UTF-8
 EXPECTED = "Expected a table: CSV, TSV, Excel, JSON, JSON Lines or Parquet, or a folder or zip of them."
 
 
@@ -143,21 +143,19 @@ class Reader:
         return self.typed(name, "the data frame")
 
     def file(self, file: File) -> list[Table]:
-        size, head = file.path.stat().st_size, file.read(2**16)
-        if size > files.MAX_BYTES:
-            raise files.too_big(file.name, files.MAX_BYTES)
+        size, head = file.checked_size(), file.read(2**16)
         if head.startswith(b"PAR1"):
             path = self.saved(file.whole()) if file.packing else file.path
             return [self.typed(f"read_parquet({pattern(path)}, hive_partitioning = false)", file.name)]
         if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             return self.sheets(file)
-        if b"\0" in head and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        if head.count(b"\0") > 2 and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
             raise MatineeError(f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252. {EXPECTED}")
-        known = layout.known(head)
-        large = size > (STREAMED // 16 if file.packing == ".gz" else STREAMED)
-        if large and file.packing in ("", ".gz") and head[:1] not in b"[{\xff\xfe":
+        known, unpacked = layout.known(head), size * (8 if file.packing else 1)
+        if unpacked > STREAMED and file.packing in ("", ".gz") and head[:1] not in b"[{\xff\xfe":
             found = known or layout.find(head.decode("utf-8-sig", "replace"))
-            return [self.delimited(file, file.path, found, streamed=True)]
+            if head.isascii() or not found.quote or unpacked > files.MAX_WHOLE:
+                return [self.delimited(file, file.path, found, streamed=True)]
         text = files.decoded(file.whole(), known.encoding if known else None)
         if re.match(r'\s*(\[\s*[\[\]{"]|\{\s*["}])', text) or "json" in file.suffix:
             return [self.grid(file, json_grid(text, file.name))]
@@ -171,6 +169,8 @@ class Reader:
 
     def text(self, file: File, text: str, found: Layout) -> Table:
         body = "".join(text.split("\n", found.skip)[found.skip :])
+        if found.quote and (len(body) < 2**22 or body.count('"') % 2):
+            body = layout.with_quotes_closed(body, found.separator)
         return self.delimited(file, self.saved(body.encode(errors="replace")), found, streamed=False)
 
     def grid(self, file: File, rows: Iterable[Sequence[Any]], headed: bool = True) -> Table:
@@ -187,14 +187,15 @@ class Reader:
 
         raw = file.whole()
         if raw.startswith(b"PK"):
-            files.unpacked_size(zipfile.ZipFile(io.BytesIO(raw)), file.name, len(raw))
+            files.check_archive(zipfile.ZipFile(io.BytesIO(raw)), file.name, len(raw))
         try:
             book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-            sheets = {name: rows for name in book.sheet_names if (rows := book.get_sheet_by_name(name).to_python())}
+            found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
+            sheets = {sheet.name: rows for sheet in found if (rows := sheet.to_python())}
         except CalamineError as error:
             raise unreadable(file.name, error) from error
         if len(sheets) == 1:
-            return [self.grid(file, *sheets.values(), headed=False)]
+            return [self.grid(file, rows, headed=False) for rows in sheets.values()]
         return [self.grid(File(f"{file.name}/{name}", file.path, False), rows, False) for name, rows in sheets.items()]
 
     def delimited(self, file: File, path: Path, found: Layout, streamed: bool) -> Table:

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
+from unicodedata import normalize
 
 from matinee.data.errors import MatineeError
 
@@ -16,7 +17,7 @@ BLANKS = frozenset(("", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan"
 def number(text: str) -> float:
     """A small number such as a rating, where a comma is a decimal comma. NaN if there is none."""
     try:
-        value = float(text.replace(",", "."))
+        value = float(normalize("NFKC", text).replace(",", "."))
     except ValueError:
         return math.nan
     return value if math.isfinite(value) else math.nan
