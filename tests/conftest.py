@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+import matinee
+
 SHARED = Path(__file__).parents[2] / "shared"
 
 
@@ -26,3 +28,16 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv("MATINEE_LIBRARY", raising=False)
     monkeypatch.delenv("MATINEE_DATABASE", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(scope="session")
+def starter_folder(tmp_path_factory):
+    """The starter, fitted once for the whole run. Copy it before changing it."""
+    folder = tmp_path_factory.mktemp("starter")
+    matinee.build("starter", library=folder)
+    return folder
+
+
+@pytest.fixture
+def starter(starter_folder):
+    return matinee.open(starter_folder)

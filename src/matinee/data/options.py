@@ -65,3 +65,8 @@ class SimilarOptions(ListOptions):
 @dataclass(frozen=True, kw_only=True)
 class RecommendOptions(ListOptions):
     recent: bool = option(False, "follow on from the latest films, not from the whole taste")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SearchOptions(ListOptions):
+    pass

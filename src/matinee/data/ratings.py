@@ -1,6 +1,6 @@
 """What people watched and thought: one person's `Taste`, and many people's `Ratings`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
@@ -37,6 +37,13 @@ class Taste:
         keep = len(films) - 1 - np.unique(columns[0][::-1], return_index=True)[1]
         keep = keep[columns[2][keep].argsort(kind="stable")]
         return cls(name, *(c[keep] for c in columns), **{k: np.asarray(v, np.int32) for k, v in lists.items()})
+
+    def having(self, opinions: Mapping[int, float]) -> "Taste":
+        """With these stars for these films, as the latest. 0 stars marks a film whose like is to be avoided."""
+        now = int(self.times.max(initial=0))
+        more = Taste.of("", list(opinions), list(opinions.values()), now + 1 if now else 0)
+        columns = (np.concatenate([getattr(self, column), getattr(more, column)]) for column in ENTRIES)
+        return Taste.of(self.name, *columns, unwanted=self.unwanted, watchlist=self.watchlist)
 
     def __len__(self) -> int:
         return len(self.films)

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -19,7 +20,7 @@ def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
     with ThreadPoolExecutor(workers := cores()) as pool:
         running: deque[Future[R]] = deque()
         for job in jobs:
-            running.append(pool.submit(work, job))
+            running.append(pool.submit(copy_context().run, work, job))
             if len(running) > workers:
                 yield running.popleft().result()
         while running:

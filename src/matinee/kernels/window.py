@@ -5,7 +5,9 @@ from matinee.kernels.jit import kernel
 
 
 @kernel
-def count_followers(starts: Array, films: Array, times: Array, decay: Array, counts: Array, part: int, parts: int) -> None:
+def count_followers(
+    starts: Array, films: Array, times: Array, decay: Array, counts: Array, part: int, parts: int
+) -> None:
     """Add `decay[d]` to `counts[a, b]` where b comes d + 1 films after a, doubled within a day. Fills one part's rows."""
     head, window = len(counts), len(decay)
     for person in range(len(starts) - 1):

@@ -10,6 +10,19 @@ from matinee.signals.histories import WEIGHINGS, Histories
 from matinee.signals.model import Model
 from matinee.signals.tables import Links, Terms, Vectors
 
+# How far a shared term of each field goes to make a film a candidate.
+LEADS = {
+    "genres": 0.1,
+    "director": 0.2,
+    "cast": 0.3,
+    "keywords": 0.6,
+    "series": 0.3,
+    "title": 0.2,
+    "tags": 0.3,
+    "plot": 0.6,
+    "kind": 0.3,
+}
+
 
 class Evidence:
     def __init__(self, model: Model) -> None:
@@ -18,12 +31,22 @@ class Evidence:
             return {name: under(name, arrays) for name in sorted({key.partition(".")[0] for key in arrays})}
 
         self.content = model.part(Content)
+        self.watched = model.arrays["popularity.watched"]
+        self._leads = self.content.by_field(LEADS)
         self.popularity = popularity.Popularity(under("popularity", model.arrays))
         self.vectors = {name: Vectors(**arrays) for name, arrays in tables("vectors").items()}
         self.links = {name: Links(**arrays) for name, arrays in tables("links").items()}
-        self.tables: list[Vectors | Links | Terms] = [*self.vectors.values(), *self.links.values(), self.content.personal]
+        self.tables: list[Vectors | Links | Terms] = [
+            *self.vectors.values(),
+            *self.links.values(),
+            self.content.personal,
+        ]
         self.channels = [
-            *(f"{name} {kind}" for name, v in self.vectors.items() for kind in ["cosine", "dot"][: 1 + (v.lengths is not None)]),
+            *(
+                f"{name} {kind}"
+                for name, v in self.vectors.items()
+                for kind in ["cosine", "dot"][: 1 + (v.lengths is not None)]
+            ),
             *self.links,
             *self.content.personal_fields,
         ]
@@ -32,6 +55,9 @@ class Evidence:
 
     def histories(self, people: Ratings) -> Histories:
         return Histories.of(people, self.popularity.usual_stars)
+
+    def related(self, films: Array, weights: Array) -> tuple[Array, Array]:
+        return self.content.related(films, weights[:, None] * (self._leads @ self.content.terms.fields))
 
     def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
         """People by channels by weighings by candidates."""

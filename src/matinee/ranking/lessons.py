@@ -74,7 +74,9 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
     return people.where(known), [
         Exercise("whole", undated.where(known), people.where(holes), people.where(~holes)),
         Exercise("whole", newcomers.where(named), people.where(holes), people.where(~holes), NEWCOMER_WEIGHT),
-        Exercise("whole", people.where(past), people.where(_first(people, later, 40)), people.where(past), RETURN_WEIGHT),
+        Exercise(
+            "whole", people.where(past), people.where(_first(people, later, 40)), people.where(past), RETURN_WEIGHT
+        ),
         Exercise("recent", people.where(past), people.where(_first(people, following, 10)), people.where(past)),
     ]
 
@@ -90,7 +92,9 @@ def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:
     lists = []
     for block in blocks(exercise.shown.take(useful)):
         people, wanted = pool.evidence.histories(exercise.shown.take(useful[block])), liked.take(useful[block])
-        films, real = pool.shortlist(people, exercise.barred.take(useful[block]), CANDIDATES, exercise.blend == "recent")
+        films, real = pool.shortlist(
+            people, exercise.barred.take(useful[block]), CANDIDATES, exercise.blend == "recent"
+        )
         hits = np.isin(_keys(np.arange(len(block))[:, None], films), _keys(wanted.owners(), wanted.films))
         targets = (hits * exercise.weight / wanted.lengths[:, None] ** 0.6).astype(np.float32)
         keep = hits.any(1)

@@ -35,6 +35,20 @@ def _squash(features: Array, centre: Array, scale: Array) -> Array:
 
 
 @dataclass(frozen=True)
+class Linear:
+    """Stands in for a net where there is nothing to learn from."""
+
+    weights: Array
+
+    def __call__(self, features: Array) -> Array:
+        outputs: Array = self.weights @ features
+        return outputs
+
+    def slopes(self, features: Array) -> Array:
+        return np.broadcast_to(self.weights[:, None], features.shape)
+
+
+@dataclass(frozen=True)
 class Net:
     columns: Array  # which features it reads
     centre: Array
@@ -78,7 +92,9 @@ class Net:
             lists = rng.integers(len(inputs), size=(MEMBERS * BATCH))
             batch = inputs[lists].reshape(MEMBERS, -1, width + 1)
             hidden = np.maximum(first @ batch.mT, 0)
-            error = slope((second @ hidden).reshape(len(lists), -1), targets[lists], weights[lists]).reshape(MEMBERS, 1, -1)
+            error = slope((second @ hidden).reshape(len(lists), -1), targets[lists], weights[lists]).reshape(
+                MEMBERS, 1, -1
+            )
             gradients = ((hidden > 0) * error) @ batch * second.mT, error @ hidden.mT
             rate = RATE * min(1, step / 20) * (1 - step / steps)
             for layer, gradient, (mean, square) in zip((first, second), gradients, moments, strict=True):

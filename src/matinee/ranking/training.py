@@ -1,20 +1,24 @@
 """Fitting the default method: the signals, and the blends over them."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from matinee.data.arrays import Arrays, named
-from matinee.data.progress import report
+from matinee.data.arrays import Array, Arrays, named, under
+from matinee.data.progress import report, track
 from matinee.kernels.threads import in_parallel
 from matinee.ranking import lessons
 from matinee.ranking.candidates import Pool
 from matinee.ranking.evidence import Evidence
 from matinee.ranking.lessons import Exercise, Lists
 from matinee.ranking.net import Net, ranking_slope, squared_slope
-from matinee.signals import from_ratings, unrated
+from matinee.signals import from_ratings, popularity, standing, unrated
 from matinee.signals.content import Content
 from matinee.signals.crowd import Crowd
 from matinee.signals.model import Model
@@ -57,7 +61,11 @@ def _practise_unrated(model: Model, crowd: Crowd, third: int) -> Sheets:
     people = crowd.sample.take(np.arange(len(crowd.sample))[:1000])
     hidden = np.isin(people.films, probes)
     shown = people.where(~hidden)
-    return {"unrated": lessons.ranking_lists(Exercise("unrated", shown, people.where(hidden), shown), Pool(evidence, probes))}
+    return {
+        "unrated": lessons.ranking_lists(
+            Exercise("unrated", shown, people.where(hidden), shown), Pool(evidence, probes)
+        )
+    }
 
 
 def train(blend: str, lists: list[Lists], names: list[str]) -> Arrays:
@@ -70,14 +78,49 @@ def train(blend: str, lists: list[Lists], names: list[str]) -> Arrays:
     return named(f"blends.{blend}", asdict(net))
 
 
-def practise(model: Model, crowd: Crowd, head: int) -> tuple[Model, Sheets]:
-    rounds = min(ROUNDS, max(2, -(-PEOPLE // len(crowd.sample)))) if not crowd.others else 1
-    done = list(in_parallel(partial(_practise, model, crowd, head), range(rounds)))
-    model = _with(model, from_ratings.fit(model.films, crowd, head))
+def practise(model: Model, crowd: Crowd, head: int) -> tuple[Arrays, Sheets]:
+    """The signals that ratings teach, and the blends' exercises."""
+    rounds = 1 if crowd.others else int(np.clip(-(-PEOPLE // len(crowd.sample)), 2, ROUNDS))
+    # Outside the sample nothing is hidden, so with many more people than that one fit serves for both.
+    refit = model.arrays["popularity.watched"].sum() < 20 * len(crowd.sample.films)
+    jobs = [partial(_practise, model, crowd, head, seed) for seed in range(rounds)]
+    jobs += [lambda: (from_ratings.fit(model.films, crowd, head), {})] * bool(refit)
+    done = [result for _, result in zip(track("Learning from the ratings", jobs), in_parallel(call, jobs), strict=True)]
+    counted = named("popularity", popularity.fit(model.films, crowd)) if not refit else {}
+    signals = {**done[-1][0], **counted}
     sheets: Sheets = defaultdict(list)
-    for more in [sheet for _, sheet in done] + list(in_parallel(partial(_practise_unrated, model, crowd), range(2))):
-        for blend, lists in more.items():
+    report("Learning about films with no ratings")
+    ridge, *probed = in_parallel(call, _unrated_jobs(_with(model, signals), crowd))
+    for sheet in [sheet for _, sheet in done] + probed:
+        for blend, lists in sheet.items():
             sheets[blend] += lists
-    watched, content = model.arrays["popularity.watched"], model.part(Content)
-    ridge = unrated.fit(content, model.arrays, np.flatnonzero(watched))
-    return _with(model, unrated.fill(content, model.arrays, ridge, np.flatnonzero(watched == 0))), sheets
+    unseen = np.flatnonzero(signals["popularity.watched"] == 0)
+    return {**signals, **named("ridge", ridge), **unrated.fill(model.part(Content), signals, ridge, unseen)}, sheets
+
+
+def _unrated_jobs(model: Model, crowd: Crowd) -> list[Callable[[], Any]]:
+    rated = np.flatnonzero(model.arrays["popularity.watched"])
+    ridge = partial(unrated.fit, model.part(Content), model.arrays, rated)
+    return [ridge, *(partial(_practise_unrated, model, crowd, third) for third in range(3) if len(rated) > 100)]
+
+
+def fit(model: Model, crowd: Crowd) -> Arrays:
+    """Everything that the default method needs, for a model that has its content and plain counts."""
+    arrays: dict[str, Array] = {}
+    if head := from_ratings.head_size(model.arrays["popularity.watched"]):
+        # BLAS splits its sums by the number of cores; our own threads do not, so any machine gives the same library.
+        import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+
+        with threadpool_limits(1):
+            signals, sheets = practise(model, crowd, head)
+            report("Learning the blend")
+            names = Evidence(_with(model, signals)).names
+            arrays |= signals
+            for blend in in_parallel(lambda blend: train(blend, sheets.pop(blend), names), list(sheets)):
+                arrays |= blend
+    else:
+        arrays |= from_ratings.fit(model.films, crowd, head)
+    known = standing.fit(model.films, under("popularity", arrays))
+    if not head:
+        arrays["popularity.traits"][:, :2] = np.stack([np.log(known["audience"]), known["quality"]], 1)
+    return arrays | named("standing", known)

@@ -1,7 +1,7 @@
 """What a film is about and who made it, as weighted terms. A film added after the build is read the same way."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
 import numpy as np
@@ -40,7 +40,9 @@ def _kind(films: Films) -> Iterator[list[str]]:
     years, runtimes = (np.nan_to_num(films.number(name)).astype(int).tolist() for name in ("year", "runtime"))
     votes = np.log2(1 + np.nan_to_num(films.number("votes")).clip(0)).astype(int).tolist()
     texts = map(films.text, ("genres", "languages", "certificate", "keywords", "tagline"))
-    for year, runtime, vote, genres, languages, rated, keywords, tagline in zip(years, runtimes, votes, *texts, strict=True):
+    for year, runtime, vote, genres, languages, rated, keywords, tagline in zip(
+        years, runtimes, votes, *texts, strict=True
+    ):
         told = len(keywords).bit_length()
         yield [
             *(f"{genres} {year // 10}", f"genres {genres}", f"years {year // 4}", f"runtime {runtime // 15}"),
@@ -75,7 +77,9 @@ def _count(films: Films, field: str, vocabulary: dict[str, int]) -> tuple[Array,
     return keys >> 32, keys & 0xFFFFFFFF, (2.0 + billing) ** -0.5 if field in _IN_ORDER else 1 + np.log(times)
 
 
-def _keep_best(field: str, counted: tuple[Array, Array, Array], holders: Array, total: int, shape: tuple[int, int]) -> tuple[Array, Array]:
+def _keep_best(
+    field: str, counted: tuple[Array, Array, Array], holders: Array, total: int, shape: tuple[int, int]
+) -> tuple[Array, Array]:
     """The numbers (from 1) and weights of each film's strongest terms."""
     rows, terms, amounts = counted
     weights = amounts * (1 if field == "kind" else np.log(1 + total / holders[terms]))
@@ -111,7 +115,12 @@ def encode(films: Films, fitted: Arrays | None = None) -> Arrays:
         weights.append(table * known)
         offset += len(holders)
     widths = np.array([block.shape[1] for block in ids])
-    return arrays | {"ids": np.hstack(ids), "weights": np.hstack(weights), "widths": widths, "size": np.array(offset + 1)}
+    return arrays | {
+        "ids": np.hstack(ids),
+        "weights": np.hstack(weights),
+        "widths": widths,
+        "size": np.array(offset + 1),
+    }
 
 
 def champions(arrays: Arrays) -> Arrays:
@@ -141,11 +150,11 @@ class Content:
         narrow = columns[: len(self.personal_fields), : arrays["personal.ids"].shape[1]]
         self.personal = Terms(arrays["personal.ids"], arrays["personal.weights"], narrow, size)
 
-    def related(self, films: Array, field_weights: Array) -> tuple[Array, Array]:
+    def related(self, films: Array, weights: Array) -> tuple[Array, Array]:
         """Films that share a term with these, and roughly how much they share (0 on a film's repeats)."""
         places, lengths = spans(self.arrays["champions.starts"], self.terms.ids[films].ravel())
         others = self.arrays["champions.films"].take(places)
-        worth = np.square(self.terms.weights[films]) * (field_weights @ self.terms.fields)
+        worth = np.square(self.terms.weights[films]) * weights
         same = first_places(others, len(self.terms.ids)).take(others)
         return others, np.bincount(same, worth.ravel().repeat(lengths), len(others))
 
@@ -156,3 +165,9 @@ class Content:
 
     def by_field(self, weights: dict[str, float]) -> Array:
         return np.array([weights.get(field, 0) for field in self.fields], np.float32)
+
+    def numbers(self, field: str, terms: Sequence[str]) -> Array:
+        """The ids of those of a field's terms that some film has."""
+        vocabulary = Texts(**under(f"{field}.vocabulary", self.arrays))
+        first = 1 + sum(len(self.arrays[f"{earlier}.holders"]) for earlier in list(FIELDS)[: list(FIELDS).index(field)])
+        return np.array([first + number for term in terms if (number := vocabulary.find(term)) is not None], np.int32)

@@ -23,6 +23,7 @@ class Histories:
     times: Array  # 0 where unknown, and for everyone whose films share one date
     weights: Array  # people by WEIGHINGS by films
     disliked: Array
+    avoided: Array  # from 0 to 1: how far a film is there only to keep its like away
     offset: Array  # how many more stars than others each person gives
 
     @classmethod
@@ -45,8 +46,10 @@ class Histories:
         # Someone who seldom gives four stars likes what is well above their own mean.
         bar = np.minimum(LIKED, (stars.sum(1, keepdims=True) + 2 * LIKED) / (count + 2) + 0.5)
         disliked = starred & (stars <= DISLIKED)
-        # In a long history even a disliked film shows what a person picks; in a short one it was named to be avoided.
-        chosen = np.where(disliked, np.clip(lengths / 20 - 0.5, 0, 1), real) * padded(people.weights())
+        # In a long history even a disliked film shows what a person picks; in a short one, or with
+        # no stars at all, it was named to be avoided.
+        avoided = disliked * np.where(stars == 0, 1, np.clip(1.5 - lengths / 20, 0, 1))
+        chosen = (real - avoided) * padded(people.weights())
         age = _ages(times, real, position)
         weights = np.empty((len(people), len(WEIGHINGS), len(position)), np.float32)
         weights[:, 0] = chosen
@@ -55,7 +58,7 @@ class Histories:
         weights[:, 3] = chosen * np.exp2(np.maximum(age / -2, -40))
         weights[:, 4] = chosen * np.exp2(np.maximum(age / -10, -40))
         weights /= np.sqrt(np.square(weights).sum(2, keepdims=True)[:, [0, 0, 0, 3, 4]].clip(1))
-        return cls(films, real, times, weights, disliked, offset)
+        return cls(films, real, times, weights, disliked, avoided, offset)
 
     def __len__(self) -> int:
         return len(self.films)

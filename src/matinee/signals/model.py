@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from matinee.data.arrays import Array, Arrays
 from matinee.data.films import Films
-from matinee.data.ratings import Ratings, Taste
+from matinee.data.ratings import Ratings, Taste, no_films
 
 T = TypeVar("T")
 
@@ -18,6 +18,7 @@ class Model:
     arrays: Arrays  # what the build fitted, each under its signal's name
     # For what is too slow to fit in every build: fits on first use, and keeps the result beside the library.
     kept: Callable[[str, Callable[[], Arrays]], Arrays] = lambda name, fit: fit()
+    withdrawn: Array = field(default_factory=no_films)  # never to be listed
     _parts: dict[Any, Any] = field(default_factory=dict, init=False)
 
     def part(self, make: Callable[..., T], *settings: Any) -> T:

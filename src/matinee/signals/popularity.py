@@ -26,6 +26,7 @@ def tally(block: Ratings, size: int) -> Arrays:
     starred = ~np.isnan(block.stars)
     per_film = partial(np.bincount, block.films, minlength=size)
     return {
+        "people": np.array(np.count_nonzero(block.lengths)),
         "watched": per_film(),
         "starred": per_film(starred),
         "stars": per_film(np.where(starred, block.stars, 0)),

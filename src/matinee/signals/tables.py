@@ -37,9 +37,6 @@ class Vectors:
         tastes: Array = scaled @ self.directions.take(films, 0)
         return tastes
 
-    def cosine(self, films: Array, weights: Array, candidates: Array) -> Array:
-        return Vectors(self.directions).affinity(films, weights, candidates)
-
     def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
         """The cosine channel and, with lengths, the dot product's."""
         if self.lengths is not None:

@@ -51,7 +51,9 @@ def fit(space: str, crowd: Crowd, popularity: Arrays) -> Arrays:
     """The sample finds a rough basis; one sum over everyone sharpens it (Nyström) and reaches every rated film."""
     size, knee, damping = SPACES[space]
     scales = ((popularity["watched"] + 3) ** -damping).astype(np.float32)
-    matrix_of = partial(_matrix, space=space, scales=scales, usual_stars=popularity["mean"] + popularity["traits"][:, 1])
+    matrix_of = partial(
+        _matrix, space=space, scales=scales, usual_stars=popularity["mean"] + popularity["traits"][:, 1]
+    )
     sample = matrix_of(crowd.sample)
     if not sample.count_nonzero():
         return {}

@@ -11,7 +11,17 @@ from matinee.signals.tables import unit
 FILMS = 12_000  # the best-known rated films teach
 DIRECTIONS = 24  # content says little about the weaker ones
 SPACES = ("watched", "liked")
-FIELD_WEIGHTS = {"genres": 0.7, "director": 0.8, "cast": 1, "keywords": 1, "series": 0.8, "title": 0.4, "tags": 0.7, "plot": 0.7, "kind": 1.3}
+FIELD_WEIGHTS = {
+    "genres": 0.7,
+    "director": 0.8,
+    "cast": 1,
+    "keywords": 1,
+    "series": 0.8,
+    "title": 0.4,
+    "tags": 0.7,
+    "plot": 0.7,
+    "kind": 1.3,
+}
 L2 = 4.0
 
 

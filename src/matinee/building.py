@@ -1,0 +1,60 @@
+"""From sources to a library's arrays."""
+
+import hashlib
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from matinee.data import finder
+from matinee.data.arrays import Arrays, named
+from matinee.data.dataset import Dataset
+from matinee.data.progress import report
+from matinee.ranking import training
+from matinee.signals import content, words
+from matinee.signals.crowd import Crowd
+from matinee.signals.model import Model
+from matinee.store.folder import Manifest
+
+
+def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Dataset:
+    from matinee.sources import catalogue
+
+    return catalogue.read(sources, columns)
+
+
+def by_fame(dataset: Dataset) -> Dataset:
+    """With the best-known film first, a tie goes to the lower row and the popular head is a slice."""
+    films, ratings = dataset.films, dataset.ratings
+    order = np.lexsort((-np.nan_to_num(films.number("votes")), -np.bincount(ratings.films, minlength=len(films))))
+    return replace(
+        dataset,
+        films=films.take(order),
+        ratings=replace(ratings, films=order.argsort().astype(np.int32)[ratings.films]),
+    )
+
+
+def fit(dataset: Dataset) -> Arrays:
+    """For a dataset in order of fame."""
+    films, ratings = dataset.films, dataset.ratings
+    arrays = named("films", films.arrays()) | named("ratings", ratings.arrays())
+    for name, label, fit_films in (
+        ("finder", "Indexing titles", finder.fit),
+        ("words", "Counting words", words.fit),
+        ("content", "Weighing what films are about", content.fit),
+    ):
+        report(label)
+        arrays |= named(name, fit_films(films))
+    arrays["popularity.watched"] = np.bincount(ratings.films, minlength=len(films))
+    return arrays | dict(training.fit(Model(films, ratings, arrays), Crowd.of(ratings)))
+
+
+def manifest(dataset: Dataset, sources: Sequence[Any]) -> Manifest:
+    places = [Path(s).resolve() if Path(s).exists() else s for s in sources if isinstance(s, str | os.PathLike)]
+    origin = hashlib.sha256(repr(sorted(map(str, places))).encode()).hexdigest()[:16]
+    built = datetime.now(UTC).isoformat(timespec="seconds")
+    return Manifest(dataset.sources, origin, built, len(dataset.films) + len(dataset.ratings.films))

@@ -1,0 +1,18 @@
+from argparse import ArgumentParser, Namespace
+
+from matinee.cli.common import add_profile, open_library
+from matinee.cli.terminal import note
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="an export from Letterboxd, IMDb, Trakt or the like, or a list")
+    add_profile(parser)
+
+
+def run(args: Namespace) -> None:
+    library = open_library(args)
+    matches = library.match(args.file)
+    changed = library.profiles.add(args.profile, [entry for entry, _ in matches.rows])
+    note(
+        *matches.notes, f"Profile {args.profile}: {changed:,} entries new or changed. Rows with no match are kept too."
+    )

@@ -1,0 +1,113 @@
+"""Ranked lists in each format."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from functools import cache
+from itertools import chain
+from typing import Any
+
+from matinee.cli import output
+from matinee.cli.common import add_format
+from matinee.cli.terminal import note
+from matinee.data.errors import MatineeError
+from matinee.data.films import Film, Films
+from matinee.data.picks import Picks
+
+
+def add_output(parser: ArgumentParser) -> None:
+    add_format(parser, "letterboxd")
+    parser.add_argument("--plot", metavar="FILE", help="also save a bar chart (.png, .svg or .pdf)")
+
+
+def show(args: Namespace, lists: list[Picks], key: str, heading: str) -> None:
+    """`key` names the first column; `heading` takes the list's subject."""
+    note(*dict.fromkeys(line for picks in lists for line in picks.notes))
+    note(*(f"No film fits {picks.subject} with these options." for picks in lists if not picks))
+    if args.plot:
+        from matinee.cli.charts import save_bars
+
+        save_bars(
+            args.plot, {heading.format(picks.subject): [(str(p.film), p.score) for p in picks] for picks in lists}
+        )
+    if args.format == "json":
+        documents = [{key: _subject(picks), "picks": [pick.to_dict() for pick in picks]} for picks in lists]
+        output.write_json(documents if len(documents) > 1 else documents[0])
+    elif args.format == "csv":
+        people = list(lists[0].predictions)
+        stars = ["predicted"] * bool(people) + [f"predicted {name}" for name in people if len(people) > 1]
+        rows = (
+            [
+                _subject(picks),
+                p.rank,
+                p.film.id,
+                p.film.title,
+                p.film.year,
+                p.score,
+                p.why,
+                p.film.url,
+                *[p.predicted, *p.predictions.values()][: len(stars)],
+            ]
+            for picks in lists
+            for p in picks
+        )
+        output.write_csv([key, "rank", "id", "title", "year", "score", "why", "url", *stars], rows)
+    elif args.format == "letterboxd":
+        films = dict.fromkeys(pick.film for picks in lists for pick in picks)
+        output.write_csv(
+            ["imdbID", "tmdbID", "Title", "Year"], ([f.text("imdb"), f.text("tmdb"), f.title, f.year] for f in films)
+        )
+    else:
+        for picks in filter(None, lists):
+            _table(picks, heading)
+
+
+def stream(args: Namespace, films: Films, lists: Iterator[Picks], key: str, heading: str) -> None:
+    """Very many lists, written as they come. CSV and JSON leave out the reasons, which would take most of the time."""
+    if args.plot or args.format == "letterboxd":
+        raise MatineeError("A chart or a Letterboxd list is for a few lists, not for all.")
+    lists = chain([next(lists)], lists)  # an error comes before any output
+    if args.format == "csv":
+        facts = cache(lambda row: tuple(map(output.cell, _facts(films[row]))))
+        rows = (
+            (subject, rank, *facts(row), f"{score:.6g}")
+            for picks in lists
+            for subject in [output.cell(_subject(picks))]
+            for rank, (row, score) in enumerate(zip(picks.rows.tolist(), picks.scores.tolist(), strict=True), 1)
+        )
+        output.write_csv([key, "rank", "id", "title", "year", "score"], rows, safe=True)
+    elif args.format == "json":
+        described = cache(lambda row: dict(zip(("id", "title", "year"), _facts(films[row]), strict=True)))
+        for number, picks in enumerate(lists):
+            document = {key: _subject(picks), "picks": [described(p.film.row) | {"score": p.score} for p in picks]}
+            print("," if number else "[", output.as_json(document))
+        print("]")
+    else:
+        for picks in lists:
+            _table(picks, heading)
+
+
+def _facts(film: Film) -> tuple[Any, ...]:
+    return film.id, film.title, film.year
+
+
+def _subject(picks: Picks) -> str | int:
+    return picks.subject.id if isinstance(picks.subject, Film) else picks.subject
+
+
+def _table(picks: Picks, heading: str) -> None:
+    people, most = list(picks.predictions), max(1, picks.scores.max(initial=0))
+    stars = [f">{name}" for name in people] if len(people) > 1 else [">Stars"] * len(people)
+    rows = (
+        [
+            (pick.rank, "dim"),
+            (
+                pick.film,
+                f"bold link {url}" if (url := pick.film.url) and url.isprintable() and " " not in url else "bold",
+            ),
+            (f"{output.bar(pick.score / most)} {pick.score:.2f}", "cyan"),
+            *((f"★ {value:.1f}", "yellow") for value in pick.predictions.values()),
+            pick.why,
+        ]
+        for pick in picks
+    )
+    output.table(heading.format(picks.subject), [">", "Film", ">Score", *stars, "Why"], rows)

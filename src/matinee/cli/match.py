@@ -1,0 +1,51 @@
+from argparse import ArgumentParser, Namespace
+
+from matinee.cli import output
+from matinee.cli.common import add_format, open_library
+from matinee.cli.terminal import note
+from matinee.data.entries import status
+from matinee.data.errors import MatineeError
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="a history, a list of titles, or a folder of films")
+    parser.add_argument(
+        "--fix",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("WRITTEN", "FILM"),
+        help='from now on take rows that read "Title (1995)" for FILM, or for no film with "none"',
+    )
+    parser.add_argument("--unfix", action="append", default=[], metavar="WRITTEN", help="forget such a correction")
+    add_format(parser)
+
+
+def run(args: Namespace) -> None:
+    if not (args.file or args.fix or args.unfix):
+        raise MatineeError("Name a file to match.")
+    library = open_library(args)
+    for written, name in args.fix:
+        film = None if name == "none" else library.film(name)
+        library.profiles.correct(written, film)
+        note(f"From now on {written!r} is {film or 'no film'}.")
+    for written in args.unfix:
+        library.profiles.uncorrect(written)
+        note(f"{written!r} has no correction now.")
+    if args.file:
+        matches = library.match(args.file)
+        rows = (
+            [
+                row,
+                entry.title,
+                entry.year,
+                film and film.id,
+                status(entry, film.row if film else None),
+                film and str(film),
+                entry.file,
+                entry.row,
+            ]
+            for row, (entry, film) in enumerate(matches.rows, 1)
+        )
+        output.write_rows(args.format, ["row", "title", "year", "id", "status", "film", "file", "line"], rows)
+        note(*matches.notes)

@@ -1,0 +1,92 @@
+"""Results on standard output: tables with bars, CSV and JSON."""
+
+import csv
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from matinee.cli.terminal import pause, plain
+from matinee.data.titles import spreadsheet_safe
+
+
+def bar(share: float, width: int = 8) -> str:
+    whole, eighths = divmod(round(min(max(share, 0), 1) * width * 8), 8)
+    return ("█" * whole + " ▏▎▍▌▋▊▉"[eighths].strip()).ljust(width)
+
+
+def table(title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """A cell is text, or text with a style. A heading that starts with ">" is set to the right."""
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    columns = [
+        Column(
+            Text(plain(h.lstrip(">"))),
+            justify="right" if h[:1] == ">" else "left",
+            no_wrap=h[:1] == ">",
+            overflow="fold",
+        )
+        for h in headings
+    ]
+    grid = Table(
+        *columns, box=None, header_style="dim", pad_edge=False, show_header=any(h.lstrip(">") for h in headings)
+    )
+    for row in rows:
+        grid.add_row(*(Text(plain(cell[0]), cell[1]) if isinstance(cell, tuple) else Text(plain(cell)) for cell in row))
+    pause()
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    if title:
+        console.print(Text(plain(title), "bold"))
+    with console.capture() as captured:
+        console.print(grid)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()), end="\n\n")
+
+
+def bars(title: str, values: dict[str, Any], form: str = ",", most: float | None = None) -> None:
+    if values:
+        most = most or max(values.values()) or 1
+        table(
+            title,
+            ["", "", ">"],
+            ([name, (bar(value / most, 24), "cyan"), format(value, form)] for name, value in values.items()),
+        )
+
+
+def cell(value: Any) -> Any:
+    return spreadsheet_safe(plain(value)) if isinstance(value, str) else value
+
+
+def write_csv(headings: Sequence[str], rows: Iterable[Iterable[Any]], safe: bool = False) -> None:
+    """Text stays text in a spreadsheet. `safe` says that the cells have been through `cell` already."""
+    if sys.stdout.isatty():
+        rows = list(rows)
+        pause()
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(map(cell, headings))
+    writer.writerows(rows if safe else (map(cell, row) for row in rows))
+
+
+def as_json(value: Any, indent: int | None = None) -> str:
+    """JSON escapes the C0 controls; the others are escaped here."""
+    text = json.dumps(value, ensure_ascii=False, indent=indent)
+    return (
+        text.translate({code: f"\\u{code:04x}" for code in range(0x7F, 0xA0)})
+        if not text.isascii() or "\x7f" in text
+        else text
+    )
+
+
+def write_json(value: Any) -> None:
+    pause()
+    print(as_json(value, 2))
+
+
+def write_rows(format: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
+    if format == "csv":
+        write_csv(headings, rows)
+    elif format == "json":
+        write_json([dict(zip(headings, row, strict=True)) for row in rows])
+    else:
+        table(title, headings, (["" if value is None else value for value in row] for row in rows))

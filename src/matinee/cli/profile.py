@@ -1,0 +1,74 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from matinee.cli import output
+from matinee.cli.common import add_format, open_library
+from matinee.cli.terminal import note, plain
+from matinee.data.errors import MatineeError, NotFoundError
+from matinee.store.profiles import Profiles
+
+ACTIONS = """list: every profile. show, export (as CSV) or delete NAME. remove NAME FILM: forget one film.
+dump FILE and load FILE move the whole database, as between SQLite and PostgreSQL."""
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "action",
+        nargs="?",
+        default="list",
+        choices=("list", "show", "export", "remove", "delete", "dump", "load"),
+        help=ACTIONS,
+    )
+    parser.add_argument("name", nargs="?", metavar="NAME", help="(default, for show and export: me)")
+    parser.add_argument("film", nargs="?", metavar="FILM")
+    add_format(parser)
+
+
+def run(args: Namespace) -> None:
+    profiles, name = Profiles(), args.name or "me"
+    match args.action, args.name, args.film:
+        case "list", None, None:
+            output.write_rows(
+                args.format, ["profile", "entries"], ([n, len(profiles.entries(n))] for n in profiles.names())
+            )
+        case "show", _, None:
+            show(args, profiles, name)
+        case "export", _, None:
+            sys.stdout.writelines(f"{plain(line)}\n" for line in profiles.export(name).splitlines())
+        case "remove", str(), str():
+            library = open_library(args)
+            gone = profiles.remove(name, args.film, library.finder) or profiles.remove(
+                name, library.film(args.film), library.finder
+            )
+            if not gone:
+                raise NotFoundError(f"Profile {name} does not hold {args.film!r}.")
+            note(f"Removed {args.film} from profile {name}.")
+        case "delete", str(), None:
+            profiles.delete(name)
+            note(f"Deleted profile {name}.")
+        case "dump", str(), None:
+            with Path(name).open("x", encoding="utf-8") as file:
+                note(f"Wrote {profiles.database.dump(file):,} rows to {name}.")
+        case "load", str(), None:
+            with Path(name).open(encoding="utf-8", errors="replace") as file:
+                note(f"Loaded {profiles.database.load(file):,} rows.")
+        case _:
+            raise MatineeError(f"Write one of these. {ACTIONS}")
+
+
+def show(args: Namespace, profiles: Profiles, name: str) -> None:
+    library, entries = open_library(args), profiles.entries(name)
+    rows = (
+        [
+            e.title,
+            e.year,
+            None if row is None else library.films[row].id,
+            e.kind,
+            e.stars,
+            f"{datetime.fromtimestamp(e.time, UTC):%Y-%m-%d}" if e.time else None,
+        ]
+        for e, row in zip(entries, profiles.match(entries, library.finder), strict=True)
+    )
+    output.write_rows(args.format, ["title", "year", "id", "kind", "stars", "date"], rows, f"Profile {name}")

@@ -1,0 +1,97 @@
+"""Notes and progress on standard error, and text that is safe to show."""
+
+import re
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from matinee.data.progress import listener
+
+PATIENCE = 0.5  # seconds before a bar appears
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+
+
+def plain(text: object) -> str:
+    """Control characters in a title would otherwise drive the terminal."""
+    return _CONTROL.sub(" ", str(text))
+
+
+def note(*lines: str) -> None:
+    pause()
+    for line in lines:
+        print(plain(line), file=sys.stderr)
+
+
+class _Bar:
+    """Drawn only once a job has proved slow, so a quick answer imports and shows nothing."""
+
+    def __init__(self) -> None:
+        self.lock = threading.RLock()
+        self.state: tuple[str, float | None] = ("", None)
+        self.timer: threading.Timer | None = None
+        self.shown: Any = None
+        self.logged = time.monotonic()
+
+    def __call__(self, label: str, share: float | None) -> None:
+        with self.lock:
+            changed, self.state = label != self.state[0], (label, share)
+            if self.shown:
+                self._draw(changed)
+            elif sys.stderr.isatty() and not self.timer:
+                self.timer = threading.Timer(PATIENCE, self._start)
+                self.timer.start()
+            elif not self.timer and time.monotonic() > self.logged + (1 if changed else 10):  # a log gets a few lines
+                self.logged = time.monotonic()
+                print(f"{plain(label)}... {'' if share is None else format(share, '.0%')}", file=sys.stderr)
+
+    def _start(self) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
+        with self.lock:
+            if self.timer is threading.current_thread():
+                columns = (
+                    TextColumn("{task.description}", markup=False),
+                    BarColumn(),
+                    TaskProgressColumn(),
+                    TimeElapsedColumn(),
+                )
+                self.shown = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+                self._draw(True)
+                self.shown.start()
+
+    def _draw(self, changed: bool) -> None:
+        label, share = self.state
+        if changed:
+            for task in self.shown.task_ids:
+                self.shown.remove_task(task)
+            self.shown.add_task(plain(label), total=None)
+        if share is not None:
+            self.shown.update(self.shown.task_ids[0], total=1, completed=share)
+
+    def stop(self) -> None:
+        with self.lock:
+            if self.timer:
+                self.timer.cancel()
+            if self.shown:
+                self.shown.stop()
+            self.timer = self.shown = None
+
+
+def pause() -> None:
+    """Take the bar away, before writing to the terminal."""
+    if isinstance(bar := listener.get(), _Bar):
+        bar.stop()
+
+
+@contextmanager
+def progress() -> Iterator[None]:
+    token = listener.set(_Bar())
+    try:
+        yield
+    finally:
+        pause()
+        listener.reset(token)

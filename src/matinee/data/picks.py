@@ -1,0 +1,84 @@
+"""A ranked list of films."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, overload
+
+from matinee.data.arrays import Array
+from matinee.data.films import Film, Films
+
+
+@dataclass(frozen=True, repr=False, slots=True)
+class Pick:
+    picks: "Picks"
+    rank: int
+    film: Film
+    score: float
+
+    @property
+    def why(self) -> str:
+        return self.picks.reasons[self.rank - 1]
+
+    @property
+    def predictions(self) -> dict[str, float]:
+        """The stars, out of 5, that each person is expected to give. Empty where the library has no stars."""
+        return {person: round(float(stars[self.rank - 1]), 2) for person, stars in self.picks.predictions.items()}
+
+    @property
+    def predicted(self) -> float | None:
+        """For a group, the mean of `predictions`."""
+        stars = self.predictions.values()
+        return round(sum(stars) / len(stars), 2) if stars else None
+
+    def to_dict(self) -> dict[str, Any]:
+        film = self.film
+        row = {"id": film.id, "title": film.title, "year": film.year, "score": self.score, "why": self.why}
+        return row | {"url": film.url, "predicted": self.predicted, "predictions": self.predictions}
+
+    def __repr__(self) -> str:
+        return f"<Pick {self.rank}: {self.film}, {self.score:.3f}>"
+
+
+@dataclass(eq=False, repr=False)
+class Picks(Sequence[Pick]):
+    """Reasons and predicted ratings are worked out when first read."""
+
+    subject: Film | str  # the film, person or text that was asked about
+    films: Films
+    rows: Array
+    scores: Array
+    explain: Callable[[], list[str]]
+    predict: Callable[[], Mapping[str, Array]] = dict
+    notes: list[str] = field(default_factory=list)  # worth telling the user, such as which film a title was taken for
+
+    @cached_property
+    def reasons(self) -> list[str]:
+        return self.explain()
+
+    @cached_property
+    def predictions(self) -> Mapping[str, Array]:
+        return self.predict()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Pick]:
+        for rank, (row, score) in enumerate(zip(self.rows.tolist(), self.scores.tolist(), strict=True), 1):
+            yield Pick(self, rank, Film(self.films, row), float(f"{score:.6g}"))
+
+    @overload
+    def __getitem__(self, index: int) -> Pick: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Pick]: ...
+    def __getitem__(self, index: int | slice) -> Pick | list[Pick]:
+        return list(self)[index]
+
+    def to_pandas(self) -> Any:
+        import pandas as pd
+
+        columns = ["rank", "id", "title", "year", "score", "why", "predicted", "url"]
+        return pd.DataFrame([{"rank": pick.rank, **pick.to_dict()} for pick in self], columns=columns)
+
+    def __repr__(self) -> str:
+        return "\n".join(f"{pick.rank}. {pick.film}  {pick.score:.3f}  {pick.why}" for pick in self) or "No films"

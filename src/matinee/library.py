@@ -1,0 +1,255 @@
+"""The public face: a library of films, and the questions it answers."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
+
+import numpy as np
+
+from matinee.data import entries
+from matinee.data.arrays import Array, Arrays, under
+from matinee.data.entries import Entry, Kind
+from matinee.data.errors import MatineeError, NotFoundError
+from matinee.data.films import Film, Films
+from matinee.data.finder import Finder
+from matinee.data.options import ListOptions, RecommendOptions, SearchOptions, SimilarOptions
+from matinee.data.picks import Picks
+from matinee.data.ratings import Ratings, Taste
+from matinee.ranking import lists, methods
+from matinee.ranking.filters import Selection, Sieve
+from matinee.ranking.likeness import Likeness
+from matinee.ranking.reasons import listed
+from matinee.signals.model import Model
+from matinee.store.folder import Folder, Manifest
+
+if TYPE_CHECKING:
+    from matinee.evaluation import Report
+    from matinee.store.profiles import Profiles
+
+T = TypeVar("T")
+FilmName = Film | str | int  # a title, "Title (1995)", "id:6" or "tt0113277"; a number is an id
+Place = str | os.PathLike[str]
+WATCHED: Kind = "watched"
+Some = T | Iterable[T] | None
+
+
+@dataclass(frozen=True)
+class Comparison:
+    film: Film
+    other: Film
+    score: float
+    why: str
+    parts: dict[str, float]  # for the default method: how alike they are in each respect, from 0 to 1
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Matches:
+    rows: list[tuple[Entry, Film | None]]
+    notes: list[str]
+
+
+def each(some: Any) -> list[Any]:
+    """One thing may stand for a list of one."""
+    return [] if some is None else list(some) if isinstance(some, Iterable) and not isinstance(some, str) else [some]
+
+
+class Library:
+    def __init__(
+        self, manifest: Manifest, arrays: Arrays, folder: Folder | None = None, report: Sequence[str] = ()
+    ) -> None:
+        self.manifest, self.arrays, self.folder = manifest, arrays, folder
+        self.report = list(report)  # what the build read, merged and skipped
+        self.films = Films.load(under("films", arrays))
+        self.finder = Finder(self.films, under("finder", arrays))
+        self.model = Model(self.films, Ratings.load(under("ratings", arrays)), arrays)
+        if folder:
+            self.model = replace(self.model, kept=partial(folder.kept, manifest))
+
+    @classmethod
+    def load(cls, folder: Folder) -> Self:
+        return cls(*folder.load(), folder)
+
+    @property
+    def is_starter(self) -> bool:
+        return self.manifest.sources == ["starter"]
+
+    @cached_property
+    def profiles(self) -> "Profiles":
+        from matinee.store.profiles import Profiles
+
+        return Profiles()
+
+    def film(self, name: FilmName, notes: list[str] | None = None) -> Film:
+        """The film that a name means. If it might have meant another, a line is added to `notes`."""
+        if isinstance(name, Film):
+            return (
+                name
+                if name.films is self.films
+                else self.film(name.text("imdb") if "imdb" in self.films and name.text("imdb") else str(name))
+            )
+        found = self.finder.find(name)
+        film = self.films[found.row]
+        if notes is not None and (found.others or not found.exact):
+            others = listed([str(self.films[row]) for row in found.others[:4]])
+            notes.append(f"Took {name!r} for {film}." + f" There is also {others}." * bool(others))
+        return film
+
+    def similar(self, film: FilmName, **options: Any) -> Picks:
+        """Films like this one. The options are those of `SimilarOptions`."""
+        asked, notes = SimilarOptions(**options), list[str]()
+        picks = lists.similar(self.model, self.film(film, notes).row, asked, self.select(asked, notes))
+        picks.notes += notes
+        return picks
+
+    def similar_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
+        """A list for every film."""
+        asked = SimilarOptions(**options)
+        return lists.similar_to_all(self.model, asked, self.select(asked, [] if notes is None else notes))
+
+    def recommend(
+        self,
+        *,
+        like: Some[FilmName] = None,
+        dislike: Some[FilmName] = None,
+        history: Some[Place] = None,
+        profile: Some[str] = None,
+        user: Some[str | int] = None,
+        watchlist: bool | Place = False,
+        **options: Any,
+    ) -> Picks:
+        """One list for a person or, given several, a group. The options are those of `RecommendOptions`.
+
+        Likes and dislikes are added to everyone. `watchlist` ranks the people's own watchlists, or a file.
+        """
+        asked, notes = RecommendOptions(**options), list[str]()
+        group = [self._history(path, notes) for path in each(history)]
+        group += [self.taste(name) for name in each(profile)] + [self.user(id) for id in each(user)]
+        opinions = {
+            self.film(name, notes).row: stars for names, stars in ((like, 5), (dislike, 0)) for name in each(names)
+        }
+        if opinions:
+            group = [taste.having(opinions) for taste in group or [Taste.of("you", [])]]
+        group = _told_apart(group or [self._me()])
+        wanted = None
+        if watchlist:
+            own = np.concatenate([taste.watchlist for taste in group])
+            wanted = own if watchlist is True else self._rows(watchlist, notes, "watchlist")
+            if not len(wanted):
+                raise MatineeError("There is no watchlist here, or none of its films is in this library.")
+        picks = lists.recommend(self.model, group, asked, self.select(asked, notes, wanted))
+        picks.notes += notes + [
+            f"Nothing is known of what {t.name} has watched, so these are popular films." for t in group if not len(t)
+        ]
+        return picks
+
+    def recommend_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
+        """A list for every person in the library's ratings."""
+        asked = RecommendOptions(**options)
+        if not len(self.model.ratings):
+            raise MatineeError("This library has no ratings, and so no people.")
+        return lists.recommend_to_all(
+            self.model, self.model.ratings, asked, self.select(asked, [] if notes is None else notes)
+        )
+
+    def search(self, text: str, *, profile: str | None = None, **options: Any) -> Picks:
+        """Films by title, person or description, leaning towards a profile's taste if one is named."""
+        from matinee.ranking.search import search
+
+        asked, notes = SearchOptions(**options), list[str]()
+        picks = search(
+            self.model, self.finder, text, asked, self.select(asked, notes), self.taste(profile) if profile else None
+        )
+        picks.notes += notes
+        return picks
+
+    def evaluate(self, **options: Any) -> "Report":
+        """Compare methods on this library's own ratings. The options are those of `evaluation.evaluate`."""
+        from matinee.evaluation import evaluate
+
+        return evaluate(self.model, **options)
+
+    def compare(self, film: FilmName, other: FilmName, **options: Any) -> Comparison:
+        """How alike two films are, and in what."""
+        method, notes = methods.for_films(self.model, SimilarOptions(**options)), list[str]()
+        pair = self.film(film, notes), self.film(other, notes)
+        first, second = (np.array([each.row]) for each in pair)
+        parts = method.respects(first, second) if isinstance(method, Likeness) else {}
+        score = float(f"{method.between(first, second).item():.6g}")
+        return Comparison(*pair, score, method.explain(pair[0].row, second)[0], parts, notes)
+
+    def match(self, path: Place) -> Matches:
+        """Which film each row of a history or list is taken to be."""
+        from matinee.sources.histories import read_history
+
+        history = read_history(path)
+        rows = self.profiles.match(history.entries, self.finder)
+        films = [None if row is None else self.films[row] for row in rows]
+        notes = history.notes + entries.summary(history.service, history.entries, rows)
+        return Matches(list(zip(history.entries, films, strict=True)), notes)
+
+    def taste(self, profile: str) -> Taste:
+        saved = self.profiles.entries(profile)
+        return entries.taste(profile, saved, self.profiles.match(saved, self.finder))
+
+    def user(self, id: str | int) -> Taste:
+        if (person := self.model.ratings.people.find(str(id))) is None:
+            raise NotFoundError(f"Nobody in this library's ratings has the id {id!r}.")
+        return self.model.ratings[person]
+
+    def info(self) -> dict[str, Any]:
+        from matinee.ranking.summary import summary
+
+        place = {"folder": str(self.folder.path) if self.folder else None}
+        return place | {"sources": self.manifest.sources, "built": self.manifest.built} | summary(self.model)
+
+    def select(self, options: ListOptions, notes: list[str], within: Array | None = None) -> Selection:
+        among, exclude = (
+            None if films is None else self._rows(films, notes, prefer)
+            for films, prefer in ((options.among, None), (options.exclude, WATCHED))
+        )
+        if within is not None:
+            among = within if among is None else np.intersect1d(among, within)
+        return self.model.part(Sieve).select(options, among, exclude)
+
+    def _rows(self, films: Place | Iterable[Any], notes: list[str], prefer: Kind | None = None) -> Array:
+        """The films of a file or folder, or of a list of films or ids."""
+        if isinstance(films, str | os.PathLike):
+            from matinee.sources.histories import read_list
+
+            rows = self.profiles.match(read_list(films, prefer, notes), self.finder)
+        else:
+            rows = [self.film(film).row if isinstance(film, Film) else self.finder.by_id(film) for film in films]
+        if missing := rows.count(None):
+            notes.append(f"{missing:,} of the {len(rows):,} listed films are not in this library.")
+        return np.array([row for row in rows if row is not None], np.intp)
+
+    def _history(self, path: Place, notes: list[str]) -> Taste:
+        matches = self.match(path)
+        name = Path(path).absolute().stem
+        taste = entries.taste(
+            name, [entry for entry, _ in matches.rows], [film.row if film else None for _, film in matches.rows]
+        )
+        if not len(taste):
+            only = " It holds only a watchlist: rank it for someone with --watchlist FILE." * bool(len(taste.watchlist))
+            raise MatineeError(" ".join([f"No watched film of {path} is in this library.{only}", *matches.notes]))
+        notes += matches.notes
+        return taste
+
+    def _me(self) -> Taste:
+        if self.profiles.revision("me") is None:
+            raise MatineeError(
+                "Say who the films are for, with --like FILM, --history FILE, --profile NAME or --user ID."
+            )
+        return self.taste("me")
+
+    def __repr__(self) -> str:
+        return f"<Library of {len(self.films):,} films from {listed(self.manifest.sources)}>"
+
+
+def _told_apart(group: list[Taste]) -> list[Taste]:
+    names = [taste.name for taste in group]
+    return [replace(t, name=f"{t.name} {at}") if names.count(t.name) > 1 else t for at, t in enumerate(group, 1)]

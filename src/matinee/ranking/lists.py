@@ -1,0 +1,130 @@
+"""Lists for a film, a person, a group, and everyone."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from matinee.data.arrays import Array
+from matinee.data.options import RecommendOptions, SimilarOptions
+from matinee.data.picks import Picks
+from matinee.data.progress import track
+from matinee.data.ratings import Ratings, Taste
+from matinee.ranking.candidates import blocks
+from matinee.ranking.filters import Selection
+from matinee.ranking.methods import EveryFilm, ForFilms, ForPeople, for_films, for_people
+from matinee.ranking.order import arrange, best, depth
+from matinee.ranking.personal import Personal
+from matinee.ranking.reasons import listed
+from matinee.signals.model import Model
+
+GROUP_DEPTH = 150  # each member puts this many films forward
+HATED = 3.0  # predicted stars below which a film spoils someone's evening
+
+
+def similar(model: Model, film: int, options: SimilarOptions, selection: Selection) -> Picks:
+    method = for_films(model, options)
+    return _film_list(model, method, film, *method.rank(film, selection, depth(options)), options)
+
+
+def similar_to_all(model: Model, options: SimilarOptions, selection: Selection) -> Iterator[Picks]:
+    method = for_films(model, options)
+    films = np.setdiff1d(np.arange(len(model.films)), model.withdrawn).tolist()
+    if not isinstance(method, EveryFilm):
+        return (similar(model, film, options, selection) for film in track("Listing films", films))
+    others, scores = method.method.nearest(min(depth(options), len(model.films)), selection.allowed)
+    return (_film_list(model, method, f, others[f], scores[f], options) for f in track("Listing films", films))
+
+
+def _film_list(
+    model: Model, method: ForFilms, film: int, others: Array, scores: Array, options: SimilarOptions
+) -> Picks:
+    if options.min_score is not None:
+        scores = np.where(scores >= options.min_score - 1e-6, scores, -np.inf)
+    rows, scores = arrange(model, others, scores, options)
+    return Picks(model.films[film], model.films, rows, scores, partial(method.explain, film, rows))
+
+
+def recommend(model: Model, group: Sequence[Taste], options: RecommendOptions, selection: Selection) -> Picks:
+    method = for_people(model, options)
+    people = Ratings.of(group)
+    barred = people
+    if len(group) > 1 or len(group[0].unwanted):
+        ruled_out = np.concatenate([films for taste in group for films in (taste.films, taste.unwanted)])
+        barred = Ratings.of([Taste.of("", ruled_out)] * len(group))
+    if not len(selection.rows):
+        films, scores = selection.rows, np.zeros(0)
+    elif len(group) > 1:
+        films, scores = _agreed(model, method, people, barred, selection, depth(options))
+    else:
+        (films,), (scores,) = method.rank(people, barred, selection, depth(options))
+    return _personal_list(model, method, group, *arrange(model, films, scores, options))
+
+
+def recommend_to_all(model: Model, people: Ratings, options: RecommendOptions, selection: Selection) -> Iterator[Picks]:
+    from threadpoolctl import threadpool_limits
+
+    from matinee.kernels.threads import in_parallel
+
+    method = for_people(model, options)
+
+    def lists_of(chunk: Ratings) -> list[Picks]:
+        lists = {}
+        for block in blocks(chunk):
+            some = chunk.take(block)
+            nothing = np.zeros((len(block), 0), int)
+            ranked = method.rank(some, some, selection, depth(options)) if len(selection.rows) else (nothing, nothing)
+            for person, films, scores in zip(block.tolist(), *ranked, strict=True):
+                lists[person] = _personal_list(model, method, [chunk[person]], *arrange(model, films, scores, options))
+        return [lists[person] for person in range(len(chunk))]
+
+    firsts = range(0, len(people), size := int(np.clip(len(people) // 8, 1, 1024)))
+    chunks = (people.between(first, min(first + size, len(people))) for first in track("Listing people", firsts))
+    with threadpool_limits(1):
+        for lists in in_parallel(lists_of, chunks):
+            yield from lists
+
+
+def _agreed(
+    model: Model, method: ForPeople, people: Ratings, barred: Ratings, selection: Selection, n: int
+) -> tuple[Array, Array]:
+    """Of the films that anyone would pick, those that suit everyone and suit best the one they suit least."""
+    deep = max(GROUP_DEPTH, n)
+    offered = np.zeros(len(model.films), bool)
+    for films, scores in zip(*method.rank(people, barred, selection, deep), strict=True):
+        offered[best(films, scores, deep)[0]] = True
+    rows = np.flatnonzero(offered)
+    if not len(rows):
+        return rows, np.zeros(0)
+    # Places, unlike scores, mean the same for every person and method.
+    places = np.full((len(people), len(rows)), len(rows))
+    for own, films, scores in zip(places, *method.rank(people, barred, Selection(offered), len(rows)), strict=True):
+        ranked = best(films, scores, len(rows))[0]
+        own[rows.searchsorted(ranked)] = np.arange(len(ranked))
+    joy = 1 - np.log1p(places / 10) / np.log1p(len(rows) / 10 + 1)
+    if (personal := model.part(Personal, False)).has_stars:
+        stars = personal.predict(people, np.tile(rows, (len(people), 1)))
+        joy *= (stars / 5) * np.exp(3 * np.minimum(stars - HATED, 0))
+    return rows, np.sqrt(np.sqrt(joy.mean(0) * joy.min(0)))
+
+
+def _personal_list(model: Model, method: ForPeople, group: Sequence[Taste], rows: Array, scores: Array) -> Picks:
+    def explain() -> list[str]:
+        reasons = [method.explain(taste, rows) if len(rows) else [] for taste in group]
+        if len(group) == 1:
+            return reasons[0]
+        whys = zip(*reasons, strict=True)
+        return ["; ".join(_for(taste.name, why) for taste, why in zip(group, each, strict=True)) for each in whys]
+
+    def predict() -> dict[str, Array]:
+        if not len(rows) or not (personal := model.part(Personal, False)).has_stars:
+            return {}
+        stars = personal.predict(Ratings.of(group), np.tile(rows, (len(group), 1)))
+        return {taste.name: own for taste, own in zip(group, stars, strict=True)}
+
+    return Picks(listed([taste.name for taste in group]), model.films, rows, scores, explain, predict)
+
+
+def _for(name: str, why: str) -> str:
+    first = why.partition("; ")[0]
+    return f"{name} {first.removeprefix('because you ')}" if first.startswith("because you ") else f"{name}: {first}"

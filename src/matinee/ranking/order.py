@@ -1,0 +1,43 @@
+"""From scored candidates to the order of a list."""
+
+import numpy as np
+
+from matinee.data.arrays import Array
+from matinee.data.options import ListOptions
+from matinee.ranking.likeness import Likeness
+from matinee.signals.model import Model
+
+VARIED = 200  # variety reorders at most this many places
+
+
+def depth(options: ListOptions) -> int:
+    """How many films to rank, so that variety has some to choose from."""
+    return options.n + 50 * bool(options.variety)
+
+
+def best(films: Array, scores: Array, n: int) -> tuple[Array, Array]:
+    """Ties go to the lower row, which is the better-known film."""
+    floor = np.partition(scores, -n)[-n] if len(scores) > 4 * n + 200 else -np.inf
+    kept = np.flatnonzero(scores >= floor if floor > -np.inf else scores > floor)
+    kept = kept[np.lexsort((films[kept], -scores[kept]))[:n]]
+    return films[kept], scores[kept]
+
+
+def arrange(model: Model, films: Array, scores: Array, options: ListOptions) -> tuple[Array, Array]:
+    films, scores = best(films, scores, depth(options))
+    if options.variety and len(films) > 2:
+        first = _varied(model, films[:VARIED], scores[:VARIED], options)
+        order = np.concatenate([first, np.setdiff1d(np.arange(len(films)), first)])
+        films, scores = films[order], scores[order]
+    return films[: options.n], scores[: options.n]
+
+
+def _varied(model: Model, films: Array, scores: Array, options: ListOptions) -> Array:
+    """Maximal marginal relevance: each place goes to the best film, less its likeness to those above it."""
+    alike = model.part(Likeness).between(films, films)
+    worth = (scores - scores[-1]) / max(scores[0] - scores[-1], 1e-9)
+    chosen, closest = [], np.zeros(len(films))
+    for _ in range(min(options.n, len(films))):
+        chosen.append(place := int(np.argmax(worth - 5 * options.variety * closest)))
+        closest, worth[place] = np.maximum(closest, alike[place]), -np.inf
+    return np.array(chosen)

@@ -1,0 +1,122 @@
+"""The library folder: `library.json` points to one generation of arrays, and a build only ever adds another."""
+
+import json
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
+
+from matinee.data.arrays import Arrays
+from matinee.data.errors import MatineeError
+from matinee.store import arrays as files
+
+FORMAT = 1
+POINTER, LOCK = "library.json", "library.lock"
+OURS = re.compile(r"library\.lock|(library\.json|[0-9a-f]{16}(\.[\w-]+)?\.arrays)(\.[0-9a-f]{8}\.partial)?")
+
+
+def token() -> str:
+    return os.urandom(8).hex()
+
+
+@dataclass(frozen=True)
+class Manifest:
+    sources: list[str]
+    origin: str  # a digest of where the sources lay, to tell a rebuild from another library
+    built: str
+    size: int  # films and ratings
+    generation: str = field(default_factory=token)
+    lineage: str = field(default_factory=token)  # stays through rebuilds, so that live changes find their library
+    format: int = FORMAT
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    def exists(self) -> bool:
+        return (self.path / POINTER).is_file()
+
+    def manifest(self) -> Manifest:
+        if not self.exists():
+            raise MatineeError(f"There is no library at {self.path}. Make one with: matinee build SOURCE --library DIR")
+        try:
+            stored = json.loads((self.path / POINTER).read_bytes())
+            if stored["format"] > FORMAT:
+                raise MatineeError(f"The library at {self.path} is from a newer Matinee. Upgrade Matinee to use it.")
+            return Manifest(**stored)
+        except (ValueError, KeyError, TypeError) as error:
+            raise DamagedError(self.path) from error
+
+    def load(self) -> tuple[Manifest, Arrays]:
+        while True:
+            manifest = self.manifest()
+            try:
+                return manifest, files.read(self._file(manifest))
+            except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
+                if self.manifest() == manifest:  # else a build has just moved on
+                    raise DamagedError(self.path) from error
+
+    def check_writable(self) -> None:
+        """A build may only take over a library, or what an unfinished build left, or nothing."""
+        with suppress(DamagedError):
+            if self.exists() and self.manifest():
+                return
+        names = [entry.name for entry in self.path.iterdir()] if self.path.is_dir() else []
+        if (
+            self.path.is_file()
+            or not all(OURS.fullmatch(n) or (n == "earlier" and LOCK in names) for n in names)
+            or names == [POINTER]
+        ):
+            raise MatineeError(
+                f"{self.path} holds something other than a library, and is left alone. Choose a new folder."
+            )
+
+    def save(self, manifest: Manifest, arrays: Arrays, keep_other: bool = False) -> Path | None:
+        """Switch to a new generation. With `keep_other`, a different library that was here is kept: returns where."""
+        from filelock import FileLock
+
+        self.check_writable()
+        self.path.mkdir(parents=True, exist_ok=True)
+        kept = None
+        with FileLock(self.path / LOCK):
+            manifest = replace(manifest, generation=token())
+            with suppress(DamagedError):
+                if self.exists():
+                    old = self.manifest()
+                    manifest = replace(manifest, lineage=old.lineage)
+                    if keep_other and (old.origin != manifest.origin or old.size > 2 * manifest.size):
+                        name = re.sub(r"[^\w-]+", "-", f"{old.sources[0][:40]}-{old.origin[:6]}-{old.size}")
+                        Folder(self.path / "earlier" / name).save(*self.load())
+                        kept = self.path / "earlier" / name
+            files.write(self._file(manifest), arrays)
+            files.write_whole(self.path / POINTER, json.dumps(asdict(manifest), indent=1).encode())
+            for entry in self.path.iterdir():
+                if (
+                    OURS.fullmatch(entry.name)
+                    and entry.name not in (POINTER, LOCK)
+                    and manifest.generation not in entry.name
+                ):
+                    with suppress(OSError):  # Windows keeps a file that is still mapped; the next build takes it
+                        entry.unlink()
+        return kept
+
+    def kept(self, manifest: Manifest, name: str, fit: Callable[[], Arrays]) -> Arrays:
+        """Arrays that are fitted on first use, and stored if the folder can be written."""
+        path = self._file(manifest, f".{name}")
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            return files.read(path)
+        arrays = fit()
+        with suppress(OSError):
+            files.write(path, arrays)
+        return arrays
+
+    def _file(self, manifest: Manifest, part: str = "") -> Path:
+        return self.path / f"{manifest.generation}{part}.arrays"
+
+
+class DamagedError(MatineeError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"The library at {path} is damaged. Build it again from its sources.")
