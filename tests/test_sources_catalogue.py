@@ -130,6 +130,12 @@ def test_ratings_by_title(write):
     assert rated(read([films, ratings])) == [("ann", "b2", 4), ("bob", "b1", 5), ("bob", "b2", 3)]
 
 
+@pytest.mark.parametrize("ratings", ["user,movie,rating\nann,m2,4\n", "user,item,rating\nann,Up (2009),4\n"])
+def test_the_catalogue_shows_whether_ratings_name_ids_or_titles(write, ratings):
+    dataset = read([write("films.csv", "id,title\nm1,Heat\nm2,Up\n"), write("r.csv", ratings)])
+    assert rated(dataset) == [("ann", "m2", 4)] and len(dataset.films) == 2
+
+
 def test_people_of_two_data_sets_stay_apart(write):
     other = write("critics.csv", "user,title,rating\n9,Elsewhere,4\n")
     assert read([write("m.csv", MOVIES), write("r.csv", RATINGS), other]).ratings.people.tolist() == ["9", "10", "2:9"]

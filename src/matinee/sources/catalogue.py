@@ -102,7 +102,7 @@ def kind_of(fields: Fields, format: Format) -> str | None:
     if (
         "review" in fields
         and not fields.keys() >= {"user", "rating"}
-        and fields.keys().isdisjoint(("genres", "overview"))
+        and fields.keys().isdisjoint(("genres", "overview", "director", "cast"))
     ):
         return "reviews"
     return "ratings" if "user" in fields else "films"

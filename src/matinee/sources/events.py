@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -179,6 +180,8 @@ def ratings_of(tables: Sequence[Events], rows: Sequence[Array], report: list[str
     """`rows` gives, for each table's films, their rows in the catalogue. The tables' arrays are used up."""
     people = in_order({name for events in tables for name in events.people})
     place = {name: at for at, name in enumerate(people)}
+    if alike := len(people) - len({normalize("NFKC", name).casefold() for name in people}):
+        report.append(f"{alike:,} people's ids differ from another's only in case or spelling. They were kept apart.")
     if shared := sum(len(events.people) for events in tables) - len(people):
         report.append(f"Took {shared:,} people to be the same as in another table, as their ids are equal.")
     for events, films in zip(tables, rows, strict=True):

@@ -72,7 +72,8 @@ def decoded(raw: bytes, encoding: str | None = None) -> str:
     from charset_normalizer import from_bytes
 
     encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    text = str(from_bytes(raw, cp_isolation=encodings, threshold=10, preemptive_behaviour=False).best() or "")
+    fits = from_bytes(raw, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
+    text = str(min(fits, key=lambda fit: encodings.index(fit.encoding)) if fits and raw else "")
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\0", ""), final=True)
 
 

@@ -13,7 +13,7 @@ from matinee.data import titles
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.films import NUMBERS, Films
-from matinee.sources.parts import Part, joined
+from matinee.sources.parts import Part, joined, split_titles
 from matinee.sources.tables import located
 
 LINKS = ("imdb", "tmdb")
@@ -74,6 +74,8 @@ class Merger:
             self.add(part)
 
     def add(self, part: Part) -> None:
+        if part.rated and not part.space:
+            self.settle_key(part)
         names = names_of(part)
         if "id" in part.columns and not part.space:
             part.space = self.space_by_titles(part, names) if any(names) else self.space_by_ids(part)
@@ -88,6 +90,23 @@ class Merger:
         if refused and not part.model_written:
             where = located(refused, "film")
             self.report.append(f"{part.table.path}: refused {len(refused):,} joins whose titles disagree ({where}).")
+
+    def settle_key(self, part: Part) -> None:
+        """A column of ratings headed `movie` or `item` may hold ids or titles. The catalogue shows which."""
+        if ("id" in part.columns) == ("title" in part.columns):
+            return
+        cells = part.columns.get("id") or part.columns["title"]
+        worded = [cell for cell in cells if not cell.isdecimal()]
+        if 2 * len(worded) <= len(cells):
+            return
+        known = {self.key(name) for names in self.names for name in names}
+        as_titles = sum(self.key(titles.split_year(cell)[0]) in known for cell in worded)
+        as_ids = sum(any(cell in rows for rows in self.rows.values()) for cell in worded)
+        if as_ids > as_titles and "title" in part.columns:
+            part.columns = {"id": cells}
+        elif as_titles > as_ids and "id" in part.columns:
+            part.columns["title"] = part.columns.pop("id")
+            split_titles(part, movielens=False)
 
     def own_spaces(self) -> list[str]:
         return list(dict.fromkeys(part.space for part in self.added if part.space and part.space not in LINKS))

@@ -141,7 +141,7 @@ def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Pa
         elif kinds[at] and TELEVISION.search(kinds[at]):
             why = "of television"
         elif (id or row) in seen:
-            why = "repeated"
+            why = "with a repeated id" if id else "repeated"
         else:
             seen.add(id or row)
             keep.append(at)

@@ -13,8 +13,9 @@ LINKS = frozenset(("a", "an", "and", "at", "by", "for", "from", "in", "of", "on"
 
 
 def mend(columns: dict[str, list[Any]]) -> None:
-    for field in ("cast", "director", "keywords"):
-        columns[field] = [unescaped(cell) for cell in columns[field]]
+    blank = [""] * len(next(iter(columns.values())))
+    for field in ("genres", "cast", "director", "keywords"):
+        columns[field] = [unescaped(cell) for cell in columns.get(field, blank)]
     columns["genres"] = ["|".join(re.findall(r"Science Fiction|TV Movie|[^\s|]+", cell)) for cell in columns["genres"]]
     columns["cast"] = casts([cell.replace("|", ", ").split() for cell in columns["cast"]], columns["director"])
     columns["keywords"] = phrases([cell.replace("|", " ").split() for cell in columns["keywords"]])

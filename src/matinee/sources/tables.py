@@ -135,8 +135,13 @@ class Reader:
         return tables
 
     def frame(self, frame: Any) -> Table:
+        if hasattr(type(frame), "lazy"):  # DuckDB would need PyArrow to take a Polars frame
+            frame.lazy().collect().write_parquet(path := self.scratch / next(self.names))
+            return self.parquet(path, "the data frame")
         if not hasattr(frame, "columns"):
             raise MatineeError(f"Expected a path, or a pandas or Polars frame, not {type(frame).__name__}.")
+        if not len(frame.columns):
+            raise MatineeError("The data frame is empty. Expected a table of films or ratings.")
         if any(getattr(getattr(frame, "index", None), "names", ())):  # pandas may keep the ids in its index
             frame = frame.reset_index(allow_duplicates=True)
         self.db.register(name := next(self.names), frame)
@@ -145,8 +150,7 @@ class Reader:
     def file(self, file: File) -> list[Table]:
         size, head = file.checked_size(), file.read(2**16)
         if head.startswith(b"PAR1"):
-            path = self.saved(file.whole()) if file.packing else file.path
-            return [self.typed(f"read_parquet({pattern(path)}, hive_partitioning = false)", file.name)]
+            return [self.parquet(self.saved(file.whole()) if file.packing else file.path, file.name)]
         if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
             return self.sheets(file)
         if head.count(b"\0") > 2 and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -211,6 +215,9 @@ class Reader:
             store_rejects = true, rejects_table = '{view}_rejects', rejects_scan = '{view}_scans')"""
         )
         return Table(self.db, view, file.name, columns, [cell.strip() for cell in found.header], file, found.skip)
+
+    def parquet(self, path: Path, name: str) -> Table:
+        return self.typed(f"read_parquet({pattern(path)}, hive_partitioning = false)", name)
 
     def typed(self, scan: str, name: str) -> Table:
         view = next(self.names)
