@@ -15,7 +15,7 @@ from matinee.data.arrays import Arrays, named
 from matinee.data.dataset import Dataset
 from matinee.data.progress import report
 from matinee.ranking import training
-from matinee.signals import content, words
+from matinee.signals import content, encoders, words
 from matinee.signals.crowd import Crowd
 from matinee.signals.model import Model
 from matinee.store.folder import Manifest
@@ -49,6 +49,8 @@ def fit(dataset: Dataset) -> Arrays:
     ):
         report(label)
         arrays |= named(name, fit_films(films))
+    report("Finding themes")
+    arrays |= encoders.fit(films, arrays)
     arrays["popularity.watched"] = np.bincount(ratings.films, minlength=len(films))
     return arrays | dict(training.fit(Model(films, ratings, arrays), Crowd.of(ratings)))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from matinee.data.options import SimilarOptions
-from matinee.signals.classic import factors, genres, links, people, ratings, text
+from matinee.signals.classic import factors, genres, links, people, ratings, text, vectors
 from matinee.signals.model import FilmMethod, Model, PersonMethod
 
 SIMILAR: dict[str, Callable[[Model, SimilarOptions], FilmMethod]] = {
@@ -11,6 +11,7 @@ SIMILAR: dict[str, Callable[[Model, SimilarOptions], FilmMethod]] = {
     "tfidf": lambda model, options: text.alike(model, True, options.fields, options.stop_words),
     "ratings": lambda model, options: ratings.alike(model, options.metric, options.co_rated),
     "genres": lambda model, options: model.part(genres.Genres),
+    "lsa": lambda model, options: model.part(vectors.Cosine, "lsa"),
 }
 
 RECOMMEND: dict[str, Callable[[Model], PersonMethod]] = {

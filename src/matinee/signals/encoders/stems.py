@@ -1,0 +1,33 @@
+"""Words reduced to what they have in common with their plurals and tenses."""
+
+import re
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from matinee.data import titles
+from matinee.data.arrays import Array, Arrays, Texts, under
+
+_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ied|ies|ed|es|e|y|(?<![su])s)$")
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    listed = (Path(__file__).parents[1] / "classic" / "english-stop-words.txt").read_text("utf-8")
+    return frozenset(listed.partition("\n")[2].split()) - {"fire", "bill", "alone", "system"}
+
+
+def stem(word: str) -> str:
+    """Equal for "rob", "robs" and "robbed"; empty for a word that says nothing."""
+    if word in _stop_words():
+        return ""
+    root = _ENDING.sub("", word if word.isascii() else "".join(titles.words(word)))
+    return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root.isalpha() else root
+
+
+def stemmed(counted: Arrays) -> tuple[list[str], Array]:
+    """For what `words.fit` counted: the stems in order, of which the first is empty, and each word's stem."""
+    of_words = [stem(word) for word in Texts(**under("vocabulary", counted))]
+    numbers = {root: number for number, root in enumerate(sorted({"", *of_words}))}
+    return list(numbers), np.array([numbers[root] for root in of_words], np.int32)
