@@ -1,0 +1,40 @@
+import os
+from argparse import ArgumentParser, Namespace
+
+from matinee.cli.common import open_library
+from matinee.cli.terminal import note
+from matinee.data.errors import MatineeError
+from matinee.opening import named
+
+
+def arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--host",
+        default="127.0.0.1",
+        help="any but this machine's own needs --library, and a token in MATINEE_TOKEN (default: 127.0.0.1)",
+    )
+    parser.add_argument("--port", type=int, default=8000, help="(default: 8000)")
+    parser.add_argument("--workers", type=int, default=1, metavar="N", help="processes that answer (default: 1)")
+    parser.add_argument(
+        "--allow-host", action="append", default=[], metavar="NAME", help="a name that clients reach the server by"
+    )
+
+
+def run(args: Namespace) -> None:
+    from matinee.web.gate import is_loopback
+    from matinee.web.server import serve
+
+    if not (0 < args.port < 2**16 and 0 < args.workers <= 256):
+        raise MatineeError("--port is from 1 to 65535, and --workers from 1 to 256.")
+    if not all(map(is_loopback, [args.host, *args.allow_host])):
+        if not os.environ.get("MATINEE_TOKEN", "").strip():
+            raise MatineeError("To serve other machines, set MATINEE_TOKEN to a long random secret.")
+        if not named(args.library):
+            raise MatineeError(
+                "To serve other machines, name the library with --library DIR. The starter is not for commercial use."
+            )
+    library = open_library(args)
+    address = f"[{args.host}]" if ":" in args.host else args.host
+    note(f"Serving {len(library.films):,} films at http://{address}:{args.port}/ (Ctrl+C stops it)")
+    del library  # or its file would stay mapped through every rebuild
+    serve(args.library, args.host, args.port, args.workers, args.allow_host)

@@ -1,0 +1,108 @@
+"""Routes that ask about films."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query
+from fastapi.responses import FileResponse
+from pydantic import Field, StrictInt
+
+from matinee.data.errors import NotFoundError
+from matinee.data.options import RecommendOptions, SearchOptions, SimilarOptions
+from matinee.library import Library
+from matinee.ranking.methods import RECOMMEND, SIMILAR
+from matinee.signals.standing import Standing
+from matinee.web import shapes
+from matinee.web.current import CurrentLibrary
+from matinee.web.questions import Text, one, options, question, several
+from matinee.web.shapes import Json, card, listing
+
+router = APIRouter(prefix="/api", tags=["films"])
+FILM = 'a title, "Title (1995)", id:6 or tt0113277'
+MAX_GROUP = 20
+IMAGES = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png", ".webp": "webp", ".gif": "gif", ".avif": "avif"}
+
+
+@question(router, "/similar", shapes.Similar, film=one(FILM), **options(SimilarOptions, SIMILAR))
+def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
+    """Films like this one."""
+    notes: list[str] = []
+    found = library.film(film, notes)
+    picks = library.similar(found, **asked)
+    picks.notes += notes
+    return {"film": card(found), **listing(picks)}
+
+
+@question(
+    router,
+    "/recommend",
+    shapes.Recommended,
+    like=several(f"a film that they like: {FILM}"),
+    dislike=several("a film whose like they want to avoid"),
+    profile=several("a saved profile; several people make a group", most=MAX_GROUP),
+    user=several("a person in the library's ratings, or in those sent since", Text | StrictInt, MAX_GROUP),
+    watchlist=(bool, Field(False, description="rank the people's own watchlists")),
+    **options(RecommendOptions, RECOMMEND),
+)
+def recommend(library: Library, **asked: Any) -> dict[str, Any]:
+    """One list for a person or a group. Strangers get popular films, and `popular` is then true."""
+    return listing(library.recommend(**asked)) | {"popular": False}
+
+
+@question(
+    router,
+    "/search",
+    shapes.Listing,
+    q=one("a title, a person or a description"),
+    profile=(Text | None, Field(None, description="lean towards this profile's taste")),
+    **options(SearchOptions),
+)
+def search(library: Library, q: str, **asked: Any) -> dict[str, Any]:
+    """Films by title, person or description."""
+    return listing(library.search(q, **asked))
+
+
+@question(
+    router,
+    "/compare",
+    shapes.Comparison,
+    film=one(FILM),
+    other=one(FILM),
+    **options(SimilarOptions, SIMILAR, only=("method", "fields", "stop_words", "metric", "co_rated")),
+)
+def compare(library: Library, **asked: Any) -> dict[str, Any]:
+    """How alike two films are, and in what."""
+    found = library.compare(**asked)
+    return vars(found) | {"film": card(found.film), "other": card(found.other)}
+
+
+@router.get("/suggest", response_model=shapes.Cards)
+def suggest(library: CurrentLibrary, q: Text, n: Annotated[int, Query(ge=1, le=50)] = 10) -> Json:
+    """Films for a title that is still being typed."""
+    rows = [row for row in library.finder.suggest(q, 2 * n) if row not in library.model.withdrawn]
+    return Json({"films": [card(library.films[row]) for row in rows[:n]]})
+
+
+@router.get("/films/{id:path}", response_model=shapes.Details)
+def details(library: CurrentLibrary, id: str) -> Json:
+    """Everything known of a film."""
+    film, standing = library.film(f"id:{id}"), library.model.part(Standing.of)
+    figures = {"stars": round(standing.stars.item(film.row), 2), "votes": standing.votes.item(film.row)}
+    return Json({**film.facts(), **card(film), **figures, "withdrawn": film.row in library.model.withdrawn})
+
+
+@router.get("/posters/{id:path}", response_class=FileResponse, responses={200: {"content": {"image/*": {}}}})
+def poster(library: CurrentLibrary, id: str) -> FileResponse:
+    """A poster that the library's catalogue holds as a local image."""
+    film = library.film(f"id:{id}")
+    path = Path(film.text("poster"))
+    if not (kind := IMAGES.get(path.suffix.lower())) or not path.is_absolute() or not path.is_file():
+        raise NotFoundError(f"This server holds no poster of {film}.")
+    return FileResponse(path, media_type=f"image/{kind}")
+
+
+@router.get("/info", response_model=shapes.Info)
+def info(library: CurrentLibrary) -> Json:
+    """What the library holds, and the methods on offer."""
+    facts = {name: value for name, value in library.info().items() if name != "folder"}
+    return Json(facts | {"starter": library.is_starter, "methods": {"similar": SIMILAR, "recommend": RECOMMEND}})

@@ -1,0 +1,40 @@
+"""Running the application, in one process or several."""
+
+import json
+import os
+from collections.abc import Collection
+from tempfile import TemporaryDirectory
+
+import uvicorn
+from starlette.types import ASGIApp
+
+import matinee
+
+SETTINGS = "MATINEE_WORKER"  # workers are new processes, and learn what to serve from their environment
+
+
+def serve(library: str | None, host: str, port: int, workers: int, hosts: Collection[str]) -> None:
+    with TemporaryDirectory(prefix="matinee-") as counters:
+        os.environ |= {SETTINGS: json.dumps([library, [host, *hosts]]), "PROMETHEUS_MULTIPROC_DIR": counters}
+        uvicorn.run(
+            f"{__name__}:worker",
+            factory=True,
+            host=host,
+            port=port,
+            workers=workers,
+            ws="none",
+            log_level="warning",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=30,
+        )
+
+
+def worker() -> ASGIApp:
+    from threadpoolctl import threadpool_limits
+
+    from matinee.web.app import create_app
+
+    threadpool_limits(1)  # an answer is many small products, and the other cores are for other workers
+    library, hosts = json.loads(os.environ[SETTINGS])
+    return create_app(matinee.open(library), os.environ.get("MATINEE_TOKEN", "").strip(), hosts)
