@@ -33,7 +33,7 @@ def ridge_inverse(gram: Array, l2: float | Array) -> Array:
 
 
 def ease_weights(gram: Array, l2: float | Array) -> Array:
-    """EASE (Steck 2019), written over `gram`: `weights[i, j]` is how much film i speaks for film j."""
+    """EASE, written over `gram`: `weights[i, j]` is how much film i speaks for film j."""
     weights = ridge_inverse(gram, l2)
     weights *= -1 / weights.diagonal()
     np.fill_diagonal(weights, 0)

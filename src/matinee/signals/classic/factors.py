@@ -1,4 +1,4 @@
-"""Matrix factorisation by implicit alternating least squares, in the form of Rendle et al. 2022."""
+"""Matrix factorisation by implicit alternating least squares."""
 
 import numpy as np
 

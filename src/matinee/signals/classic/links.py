@@ -41,7 +41,7 @@ def item_knn(model: Model) -> Sparse:
 
 
 def graph(model: Model) -> Sparse:
-    """RP3beta (Paudel et al. 2016): walks from a film to a person to a film, with popular ends marked down."""
+    """RP3beta: walks from a film to a person to a film, with popular ends marked down."""
     from matinee.kernels.nearest import nearest
 
     watched, size = model.ratings, len(model.films)
@@ -57,7 +57,7 @@ def penalty(watched: Ratings) -> float:
 
 
 def ease(model: Model) -> Sparse:
-    """EASE (Steck 2019) over the most-rated films, keeping each film's largest weights of either sign."""
+    """EASE over the most-rated films, keeping each film's largest weights of either sign."""
     from matinee.kernels.dense import ease_weights, strongest
     from matinee.kernels.gram import gram
 
