@@ -285,7 +285,8 @@ from matinee.data.ratings import Ratings, Taste
 from matinee.signals import classic, model, words
 films, people = Films.of({"id": "12", "title": "AB", "genres": ["War", "War"]}), Ratings.of([Taste.of("a", [0, 1])])
 tiny = model.Model(films, people, named("words", words.fit(films)))
-assert all(make(tiny, SimilarOptions()).score(0)[1] > 0.99 for make in classic.SIMILAR.values())
+for name in "count", "tfidf", "ratings", "genres":
+    assert classic.SIMILAR[name](tiny, SimilarOptions()).score(0)[1] > 0.99
 assert all(classic.RECOMMEND[name](tiny).score(people).size for name in ("user-knn", "content", "popular"))
 assert not {"scipy", "numba"} & sys.modules.keys()
 """
