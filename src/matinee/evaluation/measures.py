@@ -1,0 +1,55 @@
+"""How good lists are. `top` is people by places, holding rows of the catalogue; -1 is an empty place."""
+
+import numpy as np
+
+from matinee.data.arrays import Array
+from matinee.data.ratings import Ratings
+from matinee.signals.content import Content
+from matinee.signals.model import Model
+
+RESAMPLES = 1000
+ALIKE_IN = ("genres", "director", "cast", "keywords", "plot")
+
+
+def accuracy(top: Array, wanted: Ratings) -> dict[str, Array]:
+    """Each person's NDCG, recall and precision, where everyone has a film to find."""
+    people, n = np.arange(len(top))[:, None], top.shape[1]
+    hits = np.isin(people << 32 | top, wanted.owners().astype(np.int64) << 32 | wanted.films)
+    discount = 1 / np.log2(np.arange(n) + 2)
+    ideal = discount.cumsum()[wanted.lengths.clip(max=n) - 1]
+    return {"ndcg": hits @ discount / ideal, "recall": hits.sum(1) / wanted.lengths, "precision": hits.mean(1)}
+
+
+def novelty(model: Model, top: Array) -> Array:
+    """Each list's mean surprise in bits: 1 for a film that half of the people watched, 10 for one in a thousand."""
+    bits = np.log2((len(model.ratings) + 1) / (model.arrays["popularity.watched"][top] + 1))
+    return _share((bits * (top >= 0)).sum(1), (top >= 0).sum(1))
+
+
+def diversity(model: Model, top: Array) -> Array:
+    """One less the mean cosine of each list's pairs of films, over their content. NaN where there is no content."""
+    content, likeness, pairs = model.part(Content), np.zeros(len(top)), np.zeros(len(top))
+    fields = content.by_field(dict.fromkeys(ALIKE_IN, 1))
+    for person, films in enumerate(top):
+        terms = content.matrix(films[films >= 0], fields)
+        owners, weights = terms.owners(), terms.values.astype(float)
+        weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
+        # The square of a sum of unit vectors is their number plus the cosines of all their ordered pairs.
+        total, count = np.bincount(np.unique(terms.columns, return_inverse=True)[1], weights), len(np.unique(owners))
+        likeness[person], pairs[person] = total @ total - count, count * (count - 1)
+    return 1 - _share(likeness, pairs)
+
+
+def interval(totals: Array, counts: Array) -> Array:
+    """A ratio of sums over people, and its 95% bootstrap interval. Every call draws the same people."""
+    if not counts.any() or not np.isfinite(totals).all():
+        return np.full(3, np.nan)
+    rng = np.random.default_rng(0)
+    draws = (rng.integers(len(totals), size=len(totals)) for _ in range(RESAMPLES))
+    ratios = _share(*np.array([(totals[drawn].sum(), counts[drawn].sum()) for drawn in draws]).T)
+    return np.array([totals.sum() / counts.sum(), *np.nanpercentile(ratios, [2.5, 97.5])])
+
+
+def _share(part: Array, whole: Array) -> Array:
+    share: Array = part / np.where(whole > 0, whole, np.nan)
+    return share

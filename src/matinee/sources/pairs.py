@@ -1,0 +1,59 @@
+"""Tables of ids: pairs of films to compare, and picks to score."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+
+from matinee.data.errors import MatineeError
+from matinee.data.titles import as_before
+from matinee.sources.columns import HEADINGS
+from matinee.sources.tables import Table, located, opened
+
+Place = str | os.PathLike[str]
+
+
+def read_pairs(path: Place, is_id: Callable[[str], bool], notes: list[str]) -> list[tuple[str, str]]:
+    """The first two columns, in the file's order. The top row is a header unless it looks like ids."""
+    with opened([path]) as tables:
+        table = _only(tables, path)
+        if len(table.columns) < 2:
+            raise MatineeError(f"{table.path} has one column. Expected two columns of film ids, a pair on each row.")
+        rows = _rows(table, table.columns[:2], notes)
+        top = as_before(table.header[0]), as_before(table.header[1])
+        if table.file and table.skip and (any(map(is_id, top)) or all(map(str.isdecimal, top))):
+            rows.insert(0, top)
+    if not rows:
+        raise MatineeError(f"{table.path} holds no pairs. Expected two columns of film ids, a pair on each row.")
+    return [(first, second) for first, second in rows]
+
+
+def read_picks(path: Place, notes: list[str]) -> list[tuple[str, int, str]]:
+    """Each row's person, rank and film id. With no column of ranks, each person's best pick comes first."""
+    with opened([path]) as tables:
+        table = _only(tables, path)
+        user, film = (next((h for h in HEADINGS[f].split() if h in table.columns), None) for f in ("user", "id"))
+        if not user or not film:
+            found = ", ".join(table.header)[:200]
+            raise MatineeError(f"{table.path} needs the columns user, rank and id, but has: {found}.")
+        rows = _rows(table, [user, film, *["rank"] * ("rank" in table.columns)], notes)
+    picks, counts = [], Counter[str]()
+    for person, id, *given in rows:
+        counts[person] += 1
+        rank = given[0].removesuffix(".0") if given else str(counts[person])
+        if not (rank.isdecimal() and len(rank) < 10 and int(rank) > 0):
+            raise MatineeError(f"{table.path} has the rank {rank[:20]!r}. Ranks are whole numbers that count from 1.")
+        picks.append((person, int(rank), id))
+    return picks
+
+
+def _only(tables: list[Table], path: Place) -> Table:
+    if len(tables) > 1:
+        raise MatineeError(f"{path} holds {len(tables):,} tables. Name a file that holds one.")
+    return tables[0]
+
+
+def _rows(table: Table, columns: list[str], notes: list[str]) -> list[tuple[str, ...]]:
+    rows = [tuple(map(as_before, row)) for row in zip(*table.cells(columns), strict=True) if any(row)]
+    if broken := table.broken():
+        notes.append(f"{table.path}: skipped {located(broken)}, which could not be split into cells.")
+    return rows
