@@ -1,9 +1,30 @@
 """What sources give and signals learn from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+import numpy as np
+
+from matinee.data.arrays import Array
 from matinee.data.films import Films
-from matinee.data.ratings import Ratings
+from matinee.data.ratings import Ratings, no_films
+
+
+@dataclass(frozen=True, eq=False)
+class Reviews:
+    """Columns of equal length. A review by a named person is among the ratings too, with or without stars."""
+
+    films: Array = field(default_factory=no_films)  # rows of the catalogue
+    people: list[str] = field(default_factory=list)  # as in `Ratings.people`; "" for nobody in particular
+    texts: list[str] = field(default_factory=list)
+    stars: Array = field(default_factory=lambda: np.empty(0, np.float32))  # out of 5; NaN for none
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    def renumbered(self, place: Array) -> Self:
+        """For a catalogue in which the film of row `i` has moved to `place[i]`."""
+        return replace(self, films=place[self.films].astype(np.int32))
 
 
 @dataclass(frozen=True, eq=False)
@@ -12,3 +33,4 @@ class Dataset:
     ratings: Ratings
     sources: list[str] = field(default_factory=list)  # names of what was read, without folders
     report: list[str] = field(default_factory=list)  # what was read, merged and skipped, a line each
+    reviews: Reviews = field(default_factory=Reviews)

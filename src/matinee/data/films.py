@@ -11,8 +11,9 @@ from matinee.data.arrays import Array, Arrays, Texts, named, under
 
 # Text columns that hold several values, joined by "|". `aka` is other titles; `languages` is ISO 639-1 codes.
 LISTS = ("aka", "genres", "director", "cast", "keywords", "tags", "languages")
-# `imdb` reads "tt0113277". `poster` is a URL or the path of a local image.
+# `imdb` reads "tt0113277". `poster` is a URL or the path of a local image, and `trailer` the path of a local video.
 TEXTS = ("id", "title", "overview", "tagline", "series", "certificate", "imdb", "tmdb", "poster")
+# `reviews` and `dialogue` are extracts of bounded length.
 # `votes` and `stars` (out of 5) are the catalogue's own figures, apart from any ratings.
 # `model_written` is 1 where facts came from the starter.
 NUMBERS = ("year", "runtime", "votes", "stars", "model_written")
@@ -66,6 +67,13 @@ class Films:
 
     def number(self, field: str) -> Array:
         return self.numbers[field] if field in self.numbers else np.full(len(self), np.nan, np.float32)
+
+    def having(self, field: str, cells: Mapping[int, str]) -> Self:
+        """With these cells, by row, in a text column."""
+        if not cells:
+            return self
+        column = Texts.of(cells.get(row, cell) for row, cell in enumerate(self.text(field)))
+        return type(self)({**self.texts, field: column}, self.numbers, self.numeric_ids)
 
     def take(self, rows: Array) -> Self:
         texts = {field: column.take(rows) for field, column in self.texts.items()}

@@ -10,8 +10,9 @@ from typing import Any
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
-from matinee.sources import events, imdb, parts
-from matinee.sources.columns import Fields, chosen, fields_of, own_columns
+from matinee.sources import events, imdb, media, parts, reviews
+from matinee.sources.columns import Fields, chosen, fields_of, is_catalogue, own_columns
+from matinee.sources.files import File
 from matinee.sources.formats import PLAIN, Format, format_of
 from matinee.sources.merge import merged
 from matinee.sources.parts import KEYS, Part
@@ -29,19 +30,24 @@ def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Da
     sources = list({Path(s).absolute() if is_path(s) else id(s): s for s in sources}.values())
     movielens = [at for at, source in enumerate(sources) if is_name(source) and source != "imdb"]
     report: list[str] = []
-    with opened([*map(resolved, sources), *[STARTER / "facts"] * bool(movielens)], report) as tables:
+    files: list[File] = []
+    with opened([*map(resolved, sources), *[STARTER / "facts"] * bool(movielens)], report, files) as tables:
         given = [table for table in tables if table.source < len(sources)]
-        found, rated = sort_out(given, chosen(columns or {}, given), report)
+        found, rated, reviewed = sort_out(given, chosen(columns or {}, given), report)
         facts = (parts.films(table, *recognised(table, {}), []) for table in tables[len(given) :])
         found += [replace(part, model_written=True) for part in facts]
-    progress("Merging")
-    films, place = merged(found, report)
+        if files and not found:
+            raise MatineeError("Subtitles, posters and trailers need a table of the films they are of. Name one too.")
+        progress("Merging")
+        films, place = merged(found, report)
+        films = media.attached(films, files, report)
     if "model_written" in films:
         report.append(f"Model-written facts filled gaps in {(films.number('model_written') == 1).sum():,} films.")
-    keep_people_apart(rated, movielens)
+    keep_people_apart(rated, reviewed, movielens)
     ratings = events.ratings_of(rated, [place[table.part.rows] for table in rated], report)
     names = [Path(source).absolute().name if is_path(source) else "data frame" for source in sources]
-    return Dataset(films, ratings, names, report)
+    said = reviews.gathered(reviewed, place)
+    return Dataset(films.having("reviews", reviews.descriptions(said)), ratings, names, report, said)
 
 
 def is_path(source: Any) -> bool:
@@ -67,13 +73,17 @@ def resolved(source: Any) -> Any:
     return downloads.fetch(source)
 
 
-def keep_people_apart(rated: Sequence[events.Events], public: Sequence[int]) -> None:
+def keep_people_apart(
+    rated: Sequence[events.Events], reviewed: Sequence[reviews.Reviewed], public: Sequence[int]
+) -> None:
     """Person 1 of one data set is not person 1 of another. Those of the second become 2:1, and so on."""
     crowds: dict[tuple[str, int | None], int] = {}
     for table in rated:
         source = table.part.table.source
         if crowd := crowds.setdefault((table.part.space, source if source in public else None), len(crowds)):
             table.people = [f"{crowd + 1}:{name}" for name in table.people]
+            for people in (each.reviews.people for each in reviewed if each.part.table is table.part.table):
+                people[:] = [name and f"{crowd + 1}:{name}" for name in people]
 
 
 def is_spare(table: Table, tables: Sequence[Table]) -> bool:
@@ -99,28 +109,30 @@ def kind_of(fields: Fields, format: Format) -> str | None:
         return None
     if fields.get("tags") == ["tag"] and fields.keys().isdisjoint(("title", "rating")):
         return "tags"
-    if (
-        "review" in fields
-        and not fields.keys() >= {"user", "rating"}
-        and fields.keys().isdisjoint(("genres", "overview", "director", "cast"))
-    ):
-        return "reviews"
-    return "ratings" if "user" in fields else "films"
+    return "ratings" if "user" in fields else "films" if is_catalogue(fields) else "reviews"
 
 
-def sort_out(tables: Sequence[Table], choices: Fields, report: list[str]) -> tuple[list[Part], list[events.Events]]:
+def sort_out(
+    tables: Sequence[Table], choices: Fields, report: list[str]
+) -> tuple[list[Part], list[events.Events], list[reviews.Reviewed]]:
     found: list[Part] = []
     rated: list[events.Events] = []
+    reviewed: list[reviews.Reviewed] = []
     for table in (table for table in tables if not imdb.role(table)):
         progress(f"Reading {table.path}")
         fields, format = recognised(table, choices)
         kind = "a sample of another table" if is_spare(table, tables) else kind_of(fields, format)
+        if kind in ("ratings", "films", "reviews") and "review" in fields:
+            reviewed.append(reviews.load(table, fields, report))
+            found.append(reviewed[-1].part)
+        if kind == "reviews":
+            continue
         if kind == "ratings":
             rated.append(events.load(table, fields, report))
             found.append(rated[-1].part)
         elif kind in READERS:
             found.append(READERS[kind](table, fields, format, report))
-        elif kind or format.unused or len(tables) > len({table.source for table in tables}):
+        elif kind or format.unused or (table.file and not table.file.chosen):
             report.append(f"{table.path}: skipped, as it holds {kind or 'no films or ratings'}.")
         else:
             raise MatineeError(
@@ -129,4 +141,4 @@ def sort_out(tables: Sequence[Table], choices: Fields, report: list[str]) -> tup
             )
     for files in imdb.sets(tables):
         found.append(imdb.films(files, {id for part in found for id in part["imdb"] if id}, report))
-    return sorted(found, key=lambda part: part.table.source), rated
+    return sorted(found, key=lambda part: part.table.source), rated, reviewed

@@ -39,10 +39,11 @@ HEADINGS = {
     "time": "timestamp time datetime date ratedat watchedat viewedat createdat daterated watcheddate eventtime ts",
     "plays": "plays playcount views viewcount count quantity",
     "type": "type titletype mediatype kind",
-    "review": "review reviewtext reviews",
+    "review": "review reviewtext reviewcontent reviewbody reviews",
 }
 # Columns that make up one list between them, in this order.
 JOINED = {"cast": r"(star|actor)\d(name)?", "genres": r"genre\d", "languages": "originallanguage"}
+RESERVED = ("stars", "modelwritten", "trailer")  # a catalogue may not point at the user's files
 NOISE = re.compile(
     r"index|unnamed.*|_\d+|url|homepage|budget|revenue|gross|popularity|status|adult|video|dateadded|production.*"
     r"|backdrop.*|belongstocollection.*"
@@ -76,7 +77,7 @@ def fields_of(table: Table, choices: Fields, sample: Mapping[str, Sequence[str]]
     fields = {field: found for field, names in choices.items() if (found := [n for n in names if n in table.columns])}
     free = [column for column in table.columns if not any(column in names for names in fields.values())]
     numeric = {column for column in free if is_numeric(sample[column])}
-    unfit = {"title": numeric & {"movie", "film"}, "cast": numeric, "rating": {"stars"} - numeric}
+    unfit = {"title": numeric & {"movie", "film"}, "cast": numeric, "rating": {"stars"} - numeric, "review": numeric}
     for field, headings in HEADINGS.items():
         if field in fields:
             continue
@@ -86,11 +87,17 @@ def fields_of(table: Table, choices: Fields, sample: Mapping[str, Sequence[str]]
         if parts or first:
             fields[field] = parts + first
             free = [column for column in free if column not in fields[field]]
-    if "user" in fields and "title" in fields and fields.get("id") == ["id"] and "id" not in choices:
-        del fields["id"]  # it numbers the ratings, not the films
+    if not is_catalogue(fields) and "title" in fields and fields.get("id") == ["id"] and "id" not in choices:
+        del fields["id"]  # it numbers the ratings or reviews, not the films
     if "user" not in fields and (rating := fields.get("rating")) and not is_numeric(sample[rating[0]]):
         fields.setdefault("certificate", fields.pop("rating"))
     return fields
+
+
+def is_catalogue(fields: Fields) -> bool:
+    """Whether a row is a film, and not someone's rating or review of one."""
+    describing = not fields.keys().isdisjoint(("genres", "overview", "director", "cast"))
+    return "user" not in fields and (describing or "review" not in fields)
 
 
 def own_columns(table: Table, fields: Fields, sample: Mapping[str, Sequence[str]]) -> Fields:
@@ -99,7 +106,7 @@ def own_columns(table: Table, fields: Fields, sample: Mapping[str, Sequence[str]
     return {
         re.sub(r"\W+", "_", heading.lower()).strip("_"): [column]
         for column, heading in zip(table.columns, table.header, strict=True)
-        if column not in used and not NOISE.fullmatch(column) and column not in (*HEADINGS, "stars", "modelwritten")
+        if column not in used and not NOISE.fullmatch(column) and plain(heading) not in (*HEADINGS, *RESERVED)
         if 2 * sum(is_prose(cell) for cell in sample[column]) > len(sample[column])
     }
 

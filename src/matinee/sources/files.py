@@ -5,10 +5,11 @@ import gzip
 import io
 import lzma
 import os
+import re
 import shutil
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
@@ -25,6 +26,12 @@ MAX_RATIO = 200  # tables pack to about a fifth of their size; a bomb to a thous
 
 SHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".item", ".json", ".jsonl", ".ndjson", ".parquet", *SHEETS)
+# Other files that say something of a film, and the field that each fills.
+MEDIA = (
+    {".srt": "dialogue"}
+    | dict.fromkeys((".jpg", ".jpeg", ".png", ".webp", ".gif"), "poster")
+    | dict.fromkeys((".mp4", ".m4v", ".mkv", ".mov", ".avi", ".webm", ".mpg", ".mpeg", ".ogv", ".wmv"), "trailer")
+)
 PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
@@ -77,11 +84,13 @@ def decoded(raw: bytes, encoding: str | None = None) -> str:
     return io.IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\0", ""), final=True)
 
 
-def is_table(name: str) -> bool:
-    """Whether a file that was merely found may be a table."""
-    parts = PurePosixPath(name.lower()).parts
-    hidden = any(part.startswith((".", "~$", "__macosx", "readme")) for part in parts)
-    return not hidden and File(name, Path()).suffix in TABLES
+def wanted(names: Iterable[str], suffixes: Collection[str], path: Path) -> list[str]:
+    """Which of the files that were merely found in a folder or archive are worth opening."""
+    hidden = re.compile(r"(^|/)(\.[^/]|~\$|__macosx|readme)", re.IGNORECASE)
+    names = sorted(name for name in names if File(name, path).suffix in suffixes and not hidden.search(name))
+    if sum(File(name, path).suffix in TABLES for name in names) > MAX_FILES:
+        raise MatineeError(f"{path.name} holds more than the limit of {MAX_FILES} tables. Name the files you mean.")
+    return names
 
 
 def check_archive(archive: zipfile.ZipFile, name: str, packed: int) -> None:
@@ -96,32 +105,29 @@ def check_ratio(name: str, size: int, packed: int) -> None:
         raise MatineeError(f"{name} unpacks to over {MAX_RATIO} times its size. If you trust it, unpack it yourself.")
 
 
-def files_in(path: Path, scratch: Path) -> Iterator[File]:
+def files_in(path: Path, scratch: Path, media: bool) -> Iterator[File]:
+    """Tables, and media if asked for. Images and video must stay where they are, so an archive gives none."""
     if not path.exists():
         raise MatineeError(f"There is no file or folder {os.fspath(path)!r}.")
     if path.is_dir():
-        names = sorted(found.relative_to(path).as_posix() for found in path.rglob("*") if found.is_file())
-        yield from (File(name, path / name, False) for name in few(list(filter(is_table, names)), path))
+        names = (found.relative_to(path).as_posix() for found in path.rglob("*") if found.is_file())
+        yield from (
+            File(name, path / name, False) for name in wanted(names, (*TABLES, *MEDIA) if media else TABLES, path)
+        )
     elif not path.is_file():  # a pipe can be read only once
         with path.open("rb") as pipe:
             (copy := Path(mkdtemp(dir=scratch), path.name)).write_bytes(pipe.read(MAX_WHOLE + 1))
         if copy.stat().st_size > MAX_WHOLE:
             raise too_big(path.name, MAX_WHOLE)
-        yield from files_in(copy, scratch)
+        yield from files_in(copy, scratch, False)
     elif path.suffix.lower() in SHEETS or File("", path).read(4) != b"PK\3\4":
         yield File(path.name, path)
     else:
         with zipfile.ZipFile(path) as archive:
             check_archive(archive, path.name, path.stat().st_size)
-            for name in few(sorted(filter(is_table, archive.namelist())), path):
+            for name in wanted(archive.namelist(), (*TABLES, ".srt") if media else TABLES, path):
                 report(f"Unpacking {name}")
                 copy = Path(mkdtemp(dir=scratch), "member")  # never the archive's own name, which may lead anywhere
                 with archive.open(name) as member, copy.open("wb") as out:
                     shutil.copyfileobj(member, out, 2**20)
                 yield File(name.replace("\\", "/"), copy, False)
-
-
-def few(names: list[str], path: Path) -> list[str]:
-    if len(names) > MAX_FILES:
-        raise MatineeError(f"{path.name} holds more than the limit of {MAX_FILES} tables. Name the files you mean.")
-    return names

@@ -64,11 +64,11 @@ class Merger:
     def add_all(self, parts: Sequence[Part]) -> None:
         """Titles under the user's own ids go first, then their links, so that everything else has something to join."""
 
-        def turn(part: Part) -> tuple[bool, bool, int]:
+        def turn(part: Part) -> tuple[bool, bool, bool, int]:
             own, titled = "id" in part.columns and part.space not in LINKS, any(part["title"])
             linking = any(link in part.columns for link in LINKS)
             rank = 0 if own and titled else 1 if own and linking else 2 if titled else 3
-            return part.model_written, part.rated and rank > 1, rank
+            return part.aside, part.model_written, part.rated and rank > 1, rank
 
         for part in sorted(filter(len, parts), key=turn):
             self.add(part)
@@ -84,7 +84,7 @@ class Merger:
         if before and any(names):
             self.join_by_titles(part, names)
         self.record(part, names)
-        if before and any(names) and not part.model_written:
+        if before and any(names) and not part.model_written and not part.aside:
             joins = sum(0 <= row < before for row in part.rows)
             self.report.append(f"{part.table.path}: merged {joins:,} films, added {len(self.names) - before:,}.")
         if refused and not part.model_written:
@@ -207,7 +207,7 @@ def merged(parts: Sequence[Part], report: list[str]) -> tuple[Films, Array]:
     merger = Merger(report)
     merger.add_all(parts)
     parts = sorted(filter(len, parts), key=lambda part: (part.model_written, part.rated))
-    listing = [part for part in parts if part.rated or "title" in part.columns] or parts
+    listing = [part for part in parts if not part.aside and (part.rated or "title" in part.columns)] or parts
     order = list(dict.fromkeys(row for part in listing for row in part.rows))
     if not order:
         raise MatineeError(" ".join(["Found no films. Expected a table of films or ratings.", *report[:4]]))
@@ -215,7 +215,8 @@ def merged(parts: Sequence[Part], report: list[str]) -> tuple[Films, Array]:
     place[order] = range(len(order))
     for part in parts:
         if unknown := np.count_nonzero(place[part.rows] < 0):
-            report.append(f"{part.table.path}: skipped {unknown:,} films that have no title and no rating.")
+            why = "are not in the catalogue" if part.aside else "have no title and no rating"
+            report.append(f"{part.table.path}: skipped {unknown:,} films that {why}.")
     columns = filled(parts, len(merger.names))
     columns = {name: [cells[row] for row in order] for name, cells in columns.items()}
     main = max(

@@ -27,6 +27,7 @@ class Part:
     columns: dict[str, list[Any]]
     space: str = ""  # the namespace of its ids
     rated: bool = False  # its films are those of a table of ratings
+    aside: bool = False  # it speaks of films, but adds none unless no other table does
     model_written: bool = False
     rows: list[int] = field(default_factory=list)  # where each film is in the merged catalogue; -1 if refused
 
@@ -122,7 +123,7 @@ def settle_ids(part: Part) -> None:
 
 def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Part:
     """A table with a row for each film."""
-    unwanted = {"time", "plays", "user", "crew" if "director" in fields else ""}
+    unwanted = {"time", "plays", "user", "review", "crew" if "director" in fields else ""}
     fields = {name: sources for name, sources in fields.items() if name not in unwanted}
     names = list(dict.fromkeys(source for sources in fields.values() for source in sources))
     raw = dict(zip(names, table.cells(names), strict=True))

@@ -101,27 +101,38 @@ def unreadable(name: str, error: BaseException) -> MatineeError:
 
 
 @contextmanager
-def opened(sources: Iterable[Any], skipped: list[str] | None = None) -> Iterator[list[Table]]:
-    """The tables in paths and frames. Why a file in a folder or archive was passed over is added to `skipped`."""
+def opened(
+    sources: Iterable[Any], skipped: list[str] | None = None, media: list[File] | None = None
+) -> Iterator[list[Table]]:
+    """The tables in paths and frames.
+
+    Why a file in a folder or archive was passed over is added to `skipped`; subtitles, images and video to `media`.
+    """
     with TemporaryDirectory(prefix="matinee-") as scratch:
         settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
         with duckdb.connect(config=settings | {"temp_directory": str(Path(scratch, "spill"))}) as db:
             db.execute("SET enable_progress_bar = false")
-            reader = Reader(db, Path(scratch), [] if skipped is None else skipped)
+            reader = Reader(db, Path(scratch), [] if skipped is None else skipped, media)
             yield [replace(table, source=at) for at, source in enumerate(sources) for table in reader.source(source)]
 
 
 class Reader:
-    def __init__(self, db: duckdb.DuckDBPyConnection, scratch: Path, skipped: list[str]) -> None:
-        self.db, self.scratch, self.skipped = db, scratch, skipped
+    def __init__(
+        self, db: duckdb.DuckDBPyConnection, scratch: Path, skipped: list[str], media: list[File] | None
+    ) -> None:
+        self.db, self.scratch, self.skipped, self.media = db, scratch, skipped, media
         self.names = (f"t{number}" for number in count())
 
     def source(self, source: Any) -> list[Table]:
         if not isinstance(source, str | os.PathLike):
             return [self.frame(source)]
-        path, tables = Path(source).expanduser(), []
+        path, tables, has_media = Path(source).expanduser(), [], False
         try:
-            for file in files.files_in(path, self.scratch):
+            for file in files.files_in(path, self.scratch, self.media is not None):
+                if self.media is not None and file.suffix in files.MEDIA:
+                    self.media.append(file)
+                    has_media = True
+                    continue
                 try:
                     tables += self.file(file)
                 except MatineeError as error:
@@ -130,7 +141,7 @@ class Reader:
                     self.skipped.append(str(error))
         except (*files.DAMAGED, ValueError) as error:
             raise unreadable(path.name, error) from error
-        if not tables:
+        if not tables and not has_media:
             raise MatineeError(" ".join([f"There is no table in {path.name}.", *(self.skipped[:1] or [EXPECTED])]))
         return tables
 

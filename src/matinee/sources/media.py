@@ -1,0 +1,125 @@
+"""Subtitles, posters and trailers, in files that are named by film."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from matinee.data import finder, titles
+from matinee.data.entries import Entry
+from matinee.data.films import Films
+from matinee.data.languages import language_code
+from matinee.data.names import AKA
+from matinee.data.progress import track
+from matinee.sources.files import MEDIA, File, decoded
+from matinee.sources.reviews import opening, prose
+from matinee.sources.tables import located
+
+LONGEST = 20_000  # characters of a film's dialogue that are kept
+MAX_SUBTITLES = 2**22  # bytes read of one file; a long film's take a twentieth of that
+NOUNS = {"dialogue": "subtitles", "poster": "posters", "trailer": "trailers"}
+IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP", re.DOTALL)
+# What media players add to a film's name, or use in place of it inside the film's folder.
+ROLES = r"poster|cover|folder|movie|default|trailer|teaser|forced|sdh|cc|subs?|subtitles?"
+NOT_POSTERS = re.compile(r"(^|[-._])(fanart|backdrop|background|banner|(clear)?(logo|art)|landscape|thumb|disc)\d*$")
+SUFFIX = re.compile(r"(.*?)(?:^|\s*[-._]\s*)([a-z]+)(?:(?-i:[-_][A-Z]{2}))?[-_]?\d?", re.IGNORECASE)
+DATED = re.compile(r"(.*[^\s._(\[-])[\s._(\[-]+((?:18|19|20)\d\d)(?:[\s._)\]-].*)?")
+TIMING = re.compile(r"^(?:[ \t]*\d+[ \t]*\n)?.*-->.*$|\{[^{}\n]*\}", re.MULTILINE)
+
+
+def attached(films: Films, files: Sequence[File], report: list[str]) -> Films:
+    """With the columns `dialogue`, `poster` and `trailer`. A local poster replaces a URL."""
+    if not files:
+        return films
+    namer = Namer(films, files)
+    for field, noun in NOUNS.items():
+        ours = [file for file in files if MEDIA[file.suffix] == field]
+        ours = [file for file in ours if not NOT_POSTERS.search(PurePosixPath(file.name).stem.lower())]
+        by_film = defaultdict(list)
+        for file in sorted(ours, key=rank):
+            by_film[namer.film(file)].append(file)
+        strays, unreadable, found = [file.name for file in by_film.pop(None, [])], [], {}
+        for row, options in track(f"Reading {noun}", by_film.items()):
+            if cell := next(filter(None, map(cell_of, options)), ""):
+                found[row] = cell
+            else:
+                unreadable.append(options[0].name)
+        report += [f"Found {noun} for {len(found):,} films."] * bool(ours)
+        for names, why in ((strays, "name no one film"), (unreadable, "cannot be read")):
+            report += [f"Skipped {len(names):,} {noun} that {why} ({located(names, 'file')})."] * bool(names)
+        films = films.having(field, found)
+    return films
+
+
+def cell_of(file: File) -> str:
+    """Empty if the file is not what its name says. The server sends posters, so each must be an image."""
+    try:
+        if MEDIA[file.suffix] == "dialogue":
+            return dialogue(decoded(file.read(MAX_SUBTITLES)))
+        head = file.read(16)
+    except OSError:
+        return ""
+    return str(file.path.absolute()) if (IMAGE.match(head) if MEDIA[file.suffix] == "poster" else head) else ""
+
+
+def dialogue(subtitles: str) -> str:
+    """What is said. Of a long film, lines from all through it."""
+    if "-->" not in subtitles:
+        return ""
+    lines = [line for cue in TIMING.split(subtitles) if (line := prose(cue))]
+    share = min(1, LONGEST / (len(" ".join(lines)) or 1))
+    return opening(" ".join(line for at, line in enumerate(lines) if at * share % 1 < share), LONGEST)
+
+
+def readings(stem: str) -> Iterator[tuple[str, str]]:
+    """A name, then the same without each of its suffixes such as `.en` or `-poster`, and that suffix."""
+    yield stem, ""
+    while (found := SUFFIX.fullmatch(stem)) and (re.fullmatch(ROLES, found[2].lower()) or language_code(found[2])):
+        yield (stem := found[1]), found[2].lower()
+
+
+def rank(file: File) -> tuple[bool, bool]:
+    """Of one film's files: English and whole subtitles first, and a poster or trailer that says it is one."""
+    suffixes = {suffix for _, suffix in readings(PurePosixPath(file.name).stem)}
+    foreign = bool({language_code(suffix) for suffix in suffixes if not re.fullmatch(ROLES, suffix)} - {"", "en"})
+    return foreign or "forced" in suffixes, not re.search("poster|trailer", file.name.lower())
+
+
+class Namer:
+    """Which film a file's name means. A doubtful name means none."""
+
+    def __init__(self, films: Films, files: Sequence[File]) -> None:
+        self.finder = finder.Finder(films, finder.fit(films))
+        numbered = defaultdict[tuple[str, str], list[bool]](list)
+        for file in files:
+            name = list(readings(PurePosixPath(file.name).stem))[-1][0] or file.path.parent.name
+            numbered[self.kin(file)].append(name.isdecimal())
+        self.numbered = {kin for kin, marks in numbered.items() if 2 * sum(marks) >= len(marks)}
+
+    @staticmethod
+    def kin(file: File) -> tuple[str, str]:
+        return MEDIA[file.suffix], file.name.partition("/")[0] if "/" in file.name else ""
+
+    def film(self, file: File) -> int | None:
+        path = PurePosixPath(file.name)
+        names = [name for name, _ in readings(path.stem)]
+        folders = [*path.parent.parts[::-1], file.path.absolute().parents[len(path.parts) - 1].name][:2]
+        dated = [folder for folder in folders if re.search(r"\(\d{4}\)|tt\d{7}", folder)]
+        # In a film's own folder, `poster.jpg` and `1.jpg` are that film's.
+        names = dated[:1] or (names if names[-1] else folders[:1] + [n for n in names if not re.fullmatch(ROLES, n)])
+        rows = (self.called(name, self.kin(file) in self.numbered) for name in names if name)
+        return next((row for row in rows if row is not None), None)
+
+    def called(self, name: str, numbered: bool) -> int | None:
+        """Among files named by id, 300.jpg is film 300. Among files named by title, it is the film called 300."""
+        by_id = self.finder.by_id(name)
+        if name.isdecimal() and numbered:
+            return by_id
+        namesakes = {row for row, kind in self.finder.names.called(titles.key(name)) if kind <= AKA}
+        if by_id is not None and not (name.isdecimal() and namesakes):
+            return by_id
+        if len(namesakes) == 1:
+            return namesakes.pop()
+        imdb, dated = re.search(r"tt\d{7,9}", name), DATED.fullmatch(name)
+        title, year = (dated[1], int(dated[2])) if dated else ("", None)
+        return self.finder.match([Entry(title, year, imdb=imdb[0] if imdb else "")])[0] if imdb or dated else None

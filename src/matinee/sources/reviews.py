@@ -1,0 +1,78 @@
+"""A table with a row for each review."""
+
+import html
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from matinee.data.arrays import Array
+from matinee.data.dataset import Reviews
+from matinee.sources import cells, events
+from matinee.sources.columns import Fields
+from matinee.sources.parts import KEYS, Part, part_of, plain_ids, scale_of
+from matinee.sources.tables import Table
+
+LONGEST = 6000  # characters of a film's reviews that join its description
+MOST = 12  # reviews that share them
+MARKUP = re.compile(r"</?[a-z][a-z\d]*(?:\s[^<>]*)?/?>", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Reviewed:
+    part: Part  # the films
+    reviews: Reviews  # its films are places in the part
+
+
+def prose(text: str) -> str:
+    """On one line, without HTML."""
+    return " ".join(cells.CONTROLS.sub(" ", html.unescape(MARKUP.sub(" ", text))).split())
+
+
+def load(table: Table, fields: Fields, report: list[str]) -> Reviewed:
+    key = next(key for key in KEYS if key in fields)
+    naming = {name: fields[name][:1] for name in (key, "year" * (key == "title")) if name in fields}
+    wanted = [name for name in (*naming, "user", "rating", "review") if name in fields]
+    raw = dict(zip(wanted, table.cells([fields[name][0] for name in wanted]), strict=True))
+    texts = [prose(cells.text(cell)) for cell in raw["review"]]
+    keep = [at for at, text in enumerate(texts) if text and raw[key][at] and text not in table.header]
+    raw = {name: [column[at] for at in keep] for name, column in raw.items()}
+    films: dict[tuple[str, ...], int] = {}
+    places = [films.setdefault(film, len(films)) for film in zip(*(raw[name] for name in naming), strict=True)]
+    part = part_of(table, naming, {naming[name][0]: [film[at] for film in films] for at, name in enumerate(naming)})
+    part.rated = part.aside = True
+    stars = np.array(events.marks(raw.get("rating", [""] * len(keep))), np.float32)
+    if scale_of(stars):
+        events.in_fives(stars, table)
+    else:
+        stars[:] = np.nan
+    report.append(f"{table.path}: read {len(keep):,} reviews of {len(films):,} films.")
+    people = plain_ids(raw.get("user", [""] * len(keep)))
+    return Reviewed(part, Reviews(np.array(places, np.int32), people, [texts[at] for at in keep], stars))
+
+
+def gathered(tables: Sequence[Reviewed], place: Array) -> Reviews:
+    """The reviews of the catalogue's films. `place` is where each of the parts' rows went."""
+    if not tables:
+        return Reviews()
+    films = np.concatenate([place[table.part.rows][table.reviews.films] for table in tables]).astype(np.int32)
+    people = [person for table in tables for person in table.reviews.people]
+    texts = [text for table in tables for text in table.reviews.texts]
+    stars = np.concatenate([table.reviews.stars for table in tables])
+    known = np.flatnonzero(films >= 0)
+    return Reviews(films[known], [people[at] for at in known], [texts[at] for at in known], stars[known])
+
+
+def descriptions(reviews: Reviews) -> dict[int, str]:
+    """For each reviewed film, the openings of a spread of its reviews."""
+    by_film = defaultdict[int, dict[str, None]](dict)
+    for film, text in zip(reviews.films.tolist(), reviews.texts, strict=True):
+        by_film[film][text] = None
+    spread = {film: list(texts)[:: -(-len(texts) // MOST)] for film, texts in by_film.items()}
+    return {film: " ".join(opening(t, LONGEST // len(texts) - 1) for t in texts) for film, texts in spread.items()}
+
+
+def opening(text: str, length: int) -> str:
+    return text if len(text) <= length else text[:length].rsplit(" ", 1)[0]
