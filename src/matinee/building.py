@@ -11,12 +11,14 @@ from typing import Any
 import numpy as np
 
 from matinee.data import finder
-from matinee.data.arrays import Arrays, named
+from matinee.data.arrays import Arrays, named, under
 from matinee.data.dataset import Dataset
 from matinee.data.progress import report
 from matinee.ranking import training
 from matinee.signals import content, encoders, words
 from matinee.signals.crowd import Crowd
+from matinee.signals.encoders import Choice
+from matinee.signals.encoders.sentiment import judged
 from matinee.signals.model import Model
 from matinee.store.folder import Manifest
 
@@ -31,15 +33,21 @@ def by_fame(dataset: Dataset) -> Dataset:
     """With the best-known film first, a tie goes to the lower row and the popular head is a slice."""
     films, ratings = dataset.films, dataset.ratings
     order = np.lexsort((-np.nan_to_num(films.number("votes")), -np.bincount(ratings.films, minlength=len(films))))
+    places = order.argsort().astype(np.int32)
     return replace(
         dataset,
         films=films.take(order),
-        ratings=replace(ratings, films=order.argsort().astype(np.int32)[ratings.films]),
+        ratings=replace(ratings, films=places[ratings.films]),
+        reviews=dataset.reviews.renumbered(places),
     )
 
 
-def fit(dataset: Dataset) -> Arrays:
-    """For a dataset in order of fame."""
+def fit(dataset: Dataset, meaning: Choice = None, looks: Choice = None, sentiment: Choice = None) -> Arrays:
+    """For a dataset in order of fame. Each pretrained model is off, True for the default, or a name or folder."""
+    if len(dataset.reviews):
+        dataset = by_fame(judged(dataset, sentiment))
+    elif sentiment:
+        raise MatineeError("Sentiment needs a table of reviews among the sources, and there is none.")
     films, ratings = dataset.films, dataset.ratings
     arrays = named("films", films.arrays()) | named("ratings", ratings.arrays())
     for name, label, fit_films in (
@@ -50,7 +58,7 @@ def fit(dataset: Dataset) -> Arrays:
         report(label)
         arrays |= named(name, fit_films(films))
     report("Finding themes")
-    arrays |= encoders.fit(films, arrays)
+    arrays |= encoders.fit(films, under("words", arrays), dataset.report, meaning, looks)
     arrays["popularity.watched"] = np.bincount(ratings.films, minlength=len(films))
     return arrays | dict(training.fit(Model(films, ratings, arrays), Crowd.of(ratings)))
 

@@ -1,13 +1,39 @@
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import Action, ArgumentParser, Namespace
+from pathlib import Path
+from typing import Any
 
 import matinee
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 
+ENCODERS = {
+    "meaning": "read plots, keywords, reviews and dialogue with a sentence model",
+    "looks": "look at posters and trailers with an image model",
+    "sentiment": "judge reviews that have no stars by their words",
+}
+
+
+class ModelOption(Action):
+    """What follows the option is a model only if it looks like one, so that `--meaning SOURCE` works too."""
+
+    def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, option: str | None = None) -> None:
+        if value and (path := Path(value).expanduser()).exists():
+            is_model = any((path / name).is_file() for name in ("config.json", "tokenizer.json"))
+        else:
+            is_model = bool(value and re.search("/|MiniLM", value))
+        setattr(args, self.dest, value if is_model else True)
+        if value and not is_model:
+            args.sources = [*(args.sources or []), value]
+
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "sources", nargs="+", metavar="SOURCE", help="a file, folder or zip, or a download such as ml-32m or imdb"
+        "sources",
+        nargs="*",
+        action="extend",
+        metavar="SOURCE",
+        help="a file, folder or zip, or a download such as ml-32m or imdb",
     )
     parser.add_argument(
         "--column",
@@ -16,13 +42,19 @@ def arguments(parser: ArgumentParser) -> None:
         metavar="FIELD=NAME",
         help="which column holds a field, as in title=Name",
     )
+    for name, purpose in ENCODERS.items():
+        help = f"{purpose}; MODEL is a Hugging Face name or a folder"
+        parser.add_argument(f"--{name}", nargs="?", action=ModelOption, metavar="MODEL", help=help)
 
 
 def run(args: Namespace) -> None:
+    if not args.sources:
+        raise MatineeError("Name what to build from, as in: matinee build ml-latest-small")
     if not all("=" in column for column in args.column):
         raise MatineeError("Write --column as field=name, such as --column title=Name.")
     columns = dict(column.split("=", 1) for column in args.column)
-    library = matinee.build(*args.sources, library=args.library, columns=columns, save=True)
+    encoders = {name: model for name in ENCODERS if (model := getattr(args, name))}
+    library = matinee.build(*args.sources, library=args.library, columns=columns, save=True, **encoders)
     ratings, people = library.arrays["popularity.watched"].sum(), library.arrays["popularity.people"]
     where = library.folder and library.folder.path
     note(

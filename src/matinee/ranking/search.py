@@ -21,13 +21,15 @@ from matinee.ranking.personal import Personal
 from matinee.ranking.reasons import PHRASES, listed
 from matinee.signals import words
 from matinee.signals.encoders import index
+from matinee.signals.encoders.meaning import Meaning
 from matinee.signals.encoders.stems import stem
 from matinee.signals.model import Model
 from matinee.signals.standing import Standing
 
-# A score is a sum of points, where a point of `words` is one of BM25.
-POINTS = {"words": 1.0, "meaning": 25.0, "fame": 8.0, "person": 8.0, "taste": 4.0}
+# A score is a sum of points, of which BM25 gives its own value.
+POINTS = {"meaning": 25.0, "fame": 8.0, "person": 8.0, "taste": 4.0}
 TITLE_POINTS = {"this title": 40.0, "a title like this": 16.0, "the title starts so": 5.0}
+UNRELATED, CLOSE = 0.2, 0.35  # cosines of meaning
 HALF = 15.0  # the points that show as a score of 0.5
 CANDIDATES = 200  # looked at closely for names and taste
 
@@ -39,6 +41,7 @@ class Evidence:
     spaced: str  # its words, with a space on each side of each
     rarities: dict[str, float]
     titled: dict[int, str]
+    cosines: Array
 
     def people(self, film: Film, field: str) -> list[str]:
         return [name for name in film.values(field) if " " in name and _spaced(name) in self.spaced]
@@ -55,16 +58,18 @@ def search(
         raise MatineeError('Say what to look for, as in: matinee search "a jury argues in one room"')
     if options.method != "hybrid":
         raise NotFoundError(f"search has no method {options.method!r}, only hybrid.")
-    count, notes = max(CANDIDATES, depth(options)), list[str]()
+    count, meaning = max(CANDIDATES, depth(options)), model.part(Meaning)
     points, rarities = model.part(index.Index).score([stem(word) for word in words.split(asked)])
-    evidence = Evidence(_spaced(asked), rarities, _titled(finder, asked))
-    points *= POINTS["words"]
+    rows = np.flatnonzero((points > 0) & selection.allowed)
+    cosines = meaning.cosines(asked, selection.allowed, best(rows, points[rows], count)[0])
+    evidence = Evidence(_spaced(asked), rarities, _titled(finder, asked), cosines)
+    points += POINTS["meaning"] * (cosines - UNRELATED).clip(0)
     for row, how in evidence.titled.items():
         points[row] += TITLE_POINTS[how]
     rows = np.flatnonzero((points > 0) & selection.allowed)
     rows, points = best(rows, points[rows] + POINTS["fame"] * model.part(Standing.of).fame(rows), count)
     if len(rarities) > 1:
-        films = [model.films[row] for row in rows]
+        films = [model.films[row] for row in rows.tolist()]
         points += [
             POINTS["person"] * len({*evidence.people(f, "director"), *evidence.people(f, "cast")}) for f in films
         ]
@@ -72,7 +77,7 @@ def search(
     points = points + POINTS["taste"] * liking
     suited = set(rows[liking > 0.8].tolist())
     rows, scores = arrange(model, rows, points / (points + HALF), options)
-    explain = partial(_why, model, evidence, suited)
+    explain, notes = partial(_why, model, evidence, suited), [meaning.trouble] * bool(meaning.trouble)
     return Picks(text, model.films, rows, scores, lambda: [explain(row) for row in rows.tolist()], notes=notes)
 
 
@@ -118,5 +123,7 @@ def _why(model: Model, evidence: Evidence, suited: set[int], row: int) -> str:
     )
     if matched:
         phrases.append("matches " + ", ".join(own[root] for root in matched[::-1][:5]))
+    if not told and evidence.cosines[row] > (CLOSE if matched else UNRELATED):
+        phrases.append("close in meaning" if evidence.cosines[row] > CLOSE else "loosely related in meaning")
     phrases.append("suits your taste" * (row in suited))
     return "; ".join(filter(None, phrases))

@@ -12,6 +12,8 @@ SIMILAR: dict[str, Callable[[Model, SimilarOptions], FilmMethod]] = {
     "ratings": lambda model, options: ratings.alike(model, options.metric, options.co_rated),
     "genres": lambda model, options: model.part(genres.Genres),
     "lsa": lambda model, options: model.part(vectors.Cosine, "lsa"),
+    "meaning": lambda model, options: model.part(vectors.Cosine, "meaning"),
+    "looks": lambda model, options: model.part(vectors.Cosine, "looks"),
 }
 
 RECOMMEND: dict[str, Callable[[Model], PersonMethod]] = {

@@ -4,29 +4,49 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
+from matinee.data.progress import track
 from matinee.signals.classic.common import nearest_by_blocks, said
+from matinee.signals.encoders.spaces import VECTORS, Space
 from matinee.signals.model import Model
 
-# Each method's array, what a build needs to make it, and what it compares.
+# What a build needs for each method, and what the method compares.
 METHODS = {
-    "lsa": ("vectors.lsa.directions", "a catalogue that has plots or keywords", "descriptions"),
-    "meaning": ("encoders.meaning.vectors", "--meaning", "descriptions"),
-    "looks": ("encoders.looks.vectors", "--looks and a folder of posters or trailers", "pictures"),
+    "lsa": ("a catalogue that has plots or keywords", "description"),
+    "meaning": ("--meaning", "description"),
+    "looks": ("--looks and a folder of posters or trailers", "poster or trailer"),
 }
 
 
 class Cosine:
     def __init__(self, model: Model, method: str) -> None:
-        name, needs, self.compared = METHODS[method]
-        if name not in model.arrays:
+        needs, self.compared = METHODS[method]
+        if VECTORS[method] not in model.arrays:
             raise MatineeError(f"This library has no vectors for the {method} method. Build it with {needs}.")
-        self.vectors = model.arrays[name]
+        self.space = model.part(Space, method)
+        added = len(model.films) - len(self.space.vectors)
+        self.vectors = np.pad(self.space.vectors, ((0, added), (0, 0))) if added else self.space.vectors
 
     def score(self, film: int) -> Array:
         return said(self.vectors @ self.vectors[film])
 
+    def near(self, film: int, allowed: Array, k: int) -> tuple[Array, Array]:
+        """Allowed others, among them the best `k`, and their scores."""
+        others, cosines = self.space.near(self.vectors[film], allowed, k + 1)
+        return others[others != film], said(cosines[others != film])
+
     def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
-        return nearest_by_blocks(lambda rows: said(self.vectors[rows] @ self.vectors.T), k, allowed)
+        if not self.space.cells:
+            return nearest_by_blocks(lambda rows: said(self.vectors[rows] @ self.vectors.T), k, allowed)
+        films, scores = np.zeros((len(allowed), k), np.int32), np.full((len(allowed), k), -np.inf, np.float32)
+        for film in track("Finding similar films", np.flatnonzero(self.vectors.any(1)).tolist()):
+            others, cosines = self.near(film, allowed, k)
+            best = np.argsort(-cosines)[:k]
+            films[film, : len(best)], scores[film, : len(best)] = others[best], cosines[best]
+        return films, scores
 
     def why(self, film: int, other: int) -> str:
-        return f"their {self.compared} have a cosine of {np.dot(self.vectors[film], self.vectors[other]):.2f}"
+        if not self.vectors[[film, other]].any(1).all():
+            return f"no {self.compared} to compare"
+        return (
+            f"{'a similar' if np.dot(self.vectors[film], self.vectors[other]) > 0.3 else 'a distant'} {self.compared}"
+        )

@@ -21,7 +21,7 @@ def _amounts(counted: Arrays) -> tuple[list[str], Any]:
     from scipy.sparse import csr_array
 
     stems, of_words = stemmed(counted)
-    tables = {field: Sparse(**table) for field in FIELDS if (table := under(f"counts.{field}", counted))}
+    tables = {field: Sparse(**found) for field in FIELDS if (found := under(f"counts.{field}", counted))}
     size = len(counted["counts.title.starts"]) - 1
     amounts, described = csr_array((size, len(stems)), dtype=np.float32), np.zeros(size, bool)
     for field, table in tables.items():
@@ -40,6 +40,9 @@ def fit(counted: Arrays) -> tuple[Arrays, Array] | None:
     """From what `words.fit` counted: the encoder and the films' directions, unless too little is described."""
     if not any(f"counts.{field}.starts" in counted for field in ("overview", "keywords", "reviews", "dialogue")):
         return None
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+    from threadpoolctl import threadpool_limits
+
     stems, amounts = _amounts(counted)
     sample = amounts[np.flatnonzero(np.diff(amounts.indptr))[:SAMPLE]]
     holders = np.bincount(sample.indices, minlength=len(stems))
@@ -50,7 +53,8 @@ def fit(counted: Arrays) -> tuple[Arrays, Array] | None:
     rarity = np.log(1 + sample.shape[0] / holders[kept]).astype(np.float32)
     sample = (sample[:, kept] * rarity).tocsr()
     sample = (sample / np.sqrt(sample.power(2).sum(1) + np.float32(1e-9))[:, None]).tocsr()
-    basis = main_directions(sample, min(SIZE + 16, sample.shape[0] // 2))[:, :SIZE]
+    with threadpool_limits(1):  # so that any machine gives the same library
+        basis = main_directions(sample, min(SIZE + 16, sample.shape[0] // 2))[:, :SIZE]
     encoder = {"projection": (basis * rarity[:, None]).astype(np.float16), "centre": unit(sample @ basis)[0].mean(0)}
     directions = _directions(amounts[:, kept], **encoder)
     return encoder | named("stems", Texts.of(stems[at] for at in kept).arrays()), directions

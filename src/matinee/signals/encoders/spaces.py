@@ -1,0 +1,44 @@
+"""An encoder's whole vectors, searched exactly or, where they are many, approximately."""
+
+from dataclasses import asdict
+from importlib.util import find_spec
+
+import numpy as np
+
+from matinee.data.arrays import Array, Arrays, named, under
+from matinee.kernels import approximate
+from matinee.signals.model import Model
+
+VECTORS = {"lsa": "vectors.lsa.directions", "meaning": "encoders.meaning.vectors", "looks": "encoders.looks.vectors"}
+
+
+def fit(arrays: Arrays, notes: list[str]) -> Arrays:
+    filed: dict[str, Array] = {}
+    for name, key in VECTORS.items():
+        if key in arrays and np.count_nonzero(arrays[key].any(1)) >= approximate.WORTH_IT:
+            if not find_spec("faiss"):
+                notes.append(
+                    "With this many films, searching by vectors is quicker if built with: pip install faiss-cpu"
+                )
+                break
+            filed |= named(f"encoders.{name}.cells", asdict(approximate.Cells.of(arrays[key])))
+            filed[f"encoders.{name}.filed"] = np.array(len(arrays[key]))
+    return filed
+
+
+class Space:
+    def __init__(self, model: Model, name: str) -> None:
+        self.vectors, cells = model.arrays[VECTORS[name]], under(f"encoders.{name}.cells", model.arrays)
+        self.cells = approximate.Cells(**cells) if cells else None
+        self.filed = int(model.arrays.get(f"encoders.{name}.filed", 0))  # films added since are in no cell
+
+    def near(self, query: Array, allowed: Array, k: int, also: Array | None = None) -> tuple[Array, Array]:
+        """Allowed films, among them the closest `k` and those in `also`, and their cosines."""
+        allowed = allowed[: len(self.vectors)]
+        if self.cells:
+            later = self.filed + np.flatnonzero(allowed[self.filed :])
+            rows = np.concatenate([self.cells.candidates(query, allowed, k), later])
+            rows = rows if also is None else np.union1d(rows, also[also < len(allowed)])
+            return rows, approximate.products(self.vectors, rows, query)
+        rows = np.flatnonzero(allowed)
+        return rows, (self.vectors @ query)[rows]
