@@ -13,6 +13,7 @@ import numpy as np
 from matinee.data import finder
 from matinee.data.arrays import Arrays, named, under
 from matinee.data.dataset import Dataset
+from matinee.data.errors import MatineeError
 from matinee.data.progress import report
 from matinee.ranking import training
 from matinee.signals import content, encoders, words
