@@ -69,7 +69,7 @@ def evaluate(
         raise MatineeError(f"The split {split!r} hides no rating of 4 stars or more, so there is nothing to find.")
     if len(model.ratings) > people:
         notes.append(f"Testing a sample of {people:,} of the {len(model.ratings):,} people.")
-    trial = Trial.of(model, parts)
+    trial = Trial.of(model, parts, notes)
     selection, wanted = trial.model.part(Sieve).select(options, trial.among), splits.liked(trial.hidden)
     judged = np.flatnonzero(wanted.lengths)
     wanted, rows, first = wanted.take(judged), [], None

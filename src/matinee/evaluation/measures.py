@@ -32,10 +32,10 @@ def diversity(model: Model, top: Array) -> Array:
     fields = content.by_field(dict.fromkeys(ALIKE_IN, 1))
     for person, films in enumerate(top):
         terms = content.matrix(films[films >= 0], fields)
-        owners, weights = terms.owners(), terms.values.astype(float)
-        weights /= np.sqrt(np.bincount(owners, weights**2))[owners]
+        owners, columns, weights = (each[terms.values > 0] for each in (terms.owners(), terms.columns, terms.values))
+        weights = weights / np.sqrt(np.bincount(owners, weights**2))[owners]
         # The square of a sum of unit vectors is their number plus the cosines of all their ordered pairs.
-        total, count = np.bincount(np.unique(terms.columns, return_inverse=True)[1], weights), len(np.unique(owners))
+        total, count = np.bincount(np.unique(columns, return_inverse=True)[1], weights), len(np.unique(owners))
         likeness[person], pairs[person] = total @ total - count, count * (count - 1)
     return 1 - _share(likeness, pairs)
 

@@ -7,13 +7,15 @@ from typing import Self
 import numpy as np
 
 from matinee import building
-from matinee.data.arrays import Array
+from matinee.data.arrays import Array, Arrays, named
 from matinee.data.dataset import Dataset
 from matinee.data.ratings import Ratings
 from matinee.evaluation.splits import Split, moved
+from matinee.ranking import training
+from matinee.signals.crowd import Crowd
 from matinee.signals.model import Model
 
-TELLTALES = ("tags", "reviews")  # people write these about the films whose ratings are hidden
+MEANING = "vectors.meaning.directions"  # slow to encode, and owes nothing to ratings
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +27,26 @@ class Trial:
     seconds: float  # that the fit took
 
     @classmethod
-    def of(cls, whole: Model, split: Split) -> Self:
+    def of(cls, whole: Model, split: Split, notes: list[str]) -> Self:
         start = time.perf_counter()
-        films = replace(split.films, texts={f: texts for f, texts in split.films.texts.items() if f not in TELLTALES})
+        # People tag the films whose ratings are hidden.
+        films = replace(split.films, texts={f: texts for f, texts in split.films.texts.items() if f != "tags"})
         dataset = building.by_fame(Dataset(films, split.known))
         order = np.array([films.texts["id"].find(id) for id in dataset.films.text("id")])
-        arrays = building.fit(dataset)
+        if MEANING in whole.arrays and "tags" not in whole.films:
+            arrays = _fit_with(dataset, {MEANING: whole.arrays[MEANING][split.rows[order]]})
+        else:
+            arrays = building.fit(dataset)
+            if MEANING in whole.arrays:
+                notes.append("Meaning is left out: it was read from tags too, which leak. Build without the tags.")
         among = None if split.among is None else order.argsort()[split.among]
         model = Model(dataset.films, dataset.ratings, arrays)
         return cls(model, moved(split.shown, order), moved(split.hidden, order), among, time.perf_counter() - start)
+
+
+def _fit_with(dataset: Dataset, vectors: Arrays) -> Arrays:
+    """Fit the catalogue alone, add the vectors, then learn from the ratings."""
+    films, ratings = dataset.films, dataset.ratings
+    arrays = {**building.fit(Dataset(films, Ratings.of([]))), **named("ratings", ratings.arrays()), **vectors}
+    arrays["popularity.watched"] = np.bincount(ratings.films, minlength=len(films))
+    return arrays | dict(training.fit(Model(films, ratings, arrays), Crowd.of(ratings)))
