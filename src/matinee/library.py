@@ -1,23 +1,24 @@
 """The public face: a library of films, and the questions it answers."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar, cast
 
 import numpy as np
 
 from matinee.data import entries
 from matinee.data.arrays import Array, Arrays, under
 from matinee.data.entries import Entry, Kind
-from matinee.data.errors import MatineeError, NotFoundError
+from matinee.data.errors import MatineeError
 from matinee.data.films import Film, Films
-from matinee.data.finder import Finder
 from matinee.data.options import ListOptions, RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import Ratings, Taste
+from matinee.live import Live
 from matinee.ranking import lists, methods
 from matinee.ranking.filters import Selection, Sieve
 from matinee.ranking.likeness import Likeness
@@ -30,10 +31,12 @@ if TYPE_CHECKING:
     from matinee.store.profiles import Profiles
 
 T = TypeVar("T")
+Method = TypeVar("Method", bound=Callable[..., Any])
 FilmName = Film | str | int  # a title, "Title (1995)", "id:6" or "tt0113277"; a number is an id
 Place = str | os.PathLike[str]
 WATCHED: Kind = "watched"
-Some = T | Iterable[T] | None
+Some: TypeAlias = T | Iterable[T] | None
+STALE = "The database cannot be reached, so the latest changes to films may be missing."
 
 
 @dataclass(frozen=True)
@@ -57,17 +60,36 @@ def each(some: Any) -> list[Any]:
     return [] if some is None else list(some) if isinstance(some, Iterable) and not isinstance(some, str) else [some]
 
 
+def up_to_date(method: Method) -> Method:
+    """The method runs on the library as it is when called."""
+    return cast(Method, wraps(method)(lambda self, *args, **options: method(self.now(), *args, **options)))
+
+
 class Library:
     def __init__(
         self, manifest: Manifest, arrays: Arrays, folder: Folder | None = None, report: Sequence[str] = ()
     ) -> None:
-        self.manifest, self.arrays, self.folder = manifest, arrays, folder
+        self.manifest, self.folder = manifest, folder
         self.report = list(report)  # what the build read, merged and skipped
-        self.films = Films.load(under("films", arrays))
-        self.finder = Finder(self.films, under("finder", arrays))
-        self.model = Model(self.films, Ratings.load(under("ratings", arrays)), arrays)
+        model = Model(Films.load(under("films", arrays)), Ratings.load(under("ratings", arrays)), arrays)
         if folder:
-            self.model = replace(self.model, kept=partial(folder.kept, manifest))
+            model = replace(model, kept=partial(folder.kept, manifest))
+        self.live, self._fixed = Live(model, manifest.lineage if folder else None), False
+        self._catch_up()
+
+    def _catch_up(self) -> None:
+        self.view = view = self.live.latest()
+        self.model, self.finder, self.films, self.arrays = view.model, view.finder, view.model.films, view.model.arrays
+
+    def now(self) -> Self:
+        """The library with every live change so far and no later one, so that an answer has one state of it."""
+        if self._fixed:
+            return self
+        fixed = copy(self)
+        fixed._catch_up()
+        vars(self).update(vars(fixed))
+        fixed._fixed = True
+        return fixed
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
@@ -77,20 +99,18 @@ class Library:
     def is_starter(self) -> bool:
         return self.manifest.sources == ["starter"]
 
-    @cached_property
+    @property
     def profiles(self) -> "Profiles":
-        from matinee.store.profiles import Profiles
+        return self.live.profiles
 
-        return Profiles()
-
+    @up_to_date
     def film(self, name: FilmName, notes: list[str] | None = None) -> Film:
         """The film that a name means. If it might have meant another, a line is added to `notes`."""
         if isinstance(name, Film):
-            return (
-                name
-                if name.films is self.films
-                else self.film(name.text("imdb") if "imdb" in self.films and name.text("imdb") else str(name))
-            )
+            if name.films is self.films:
+                return name
+            row = self.finder.match([Entry.of(name)])[0]  # it is of another library, or of an earlier state of this
+            return self.film(str(name)) if row is None else self.films[row]
         found = self.finder.find(name)
         film = self.films[found.row]
         if notes is not None and (found.others or not found.exact):
@@ -98,6 +118,7 @@ class Library:
             notes.append(f"Took {name!r} for {film}." + f" There is also {others}." * bool(others))
         return film
 
+    @up_to_date
     def similar(self, film: FilmName, **options: Any) -> Picks:
         """Films like this one. The options are those of `SimilarOptions`."""
         asked, notes = SimilarOptions(**options), list[str]()
@@ -105,11 +126,13 @@ class Library:
         picks.notes += notes
         return picks
 
+    @up_to_date
     def similar_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every film."""
         asked = SimilarOptions(**options)
         return lists.similar_to_all(self.model, asked, self.select(asked, [] if notes is None else notes))
 
+    @up_to_date
     def recommend(
         self,
         *,
@@ -118,6 +141,7 @@ class Library:
         history: Some[Place] = None,
         profile: Some[str] = None,
         user: Some[str | int] = None,
+        taste: Some[Taste] = None,
         watchlist: bool | Place = False,
         **options: Any,
     ) -> Picks:
@@ -127,7 +151,7 @@ class Library:
         """
         asked, notes = RecommendOptions(**options), list[str]()
         group = [self._history(path, notes) for path in each(history)]
-        group += [self.taste(name) for name in each(profile)] + [self.user(id) for id in each(user)]
+        group += [self.taste(name) for name in each(profile)] + [self.user(id) for id in each(user)] + each(taste)
         opinions = {
             self.film(name, notes).row: stars for names, stars in ((like, 5), (dislike, 0)) for name in each(names)
         }
@@ -146,15 +170,15 @@ class Library:
         ]
         return picks
 
+    @up_to_date
     def recommend_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every person in the library's ratings."""
         asked = RecommendOptions(**options)
-        if not len(self.model.ratings):
+        if not len(people := self.live.everyone(self.view)):
             raise MatineeError("This library has no ratings, and so no people.")
-        return lists.recommend_to_all(
-            self.model, self.model.ratings, asked, self.select(asked, [] if notes is None else notes)
-        )
+        return lists.recommend_to_all(self.model, people, asked, self.select(asked, [] if notes is None else notes))
 
+    @up_to_date
     def search(self, text: str, *, profile: str | None = None, **options: Any) -> Picks:
         """Films by title, person or description, leaning towards a profile's taste if one is named."""
         from matinee.ranking.search import search
@@ -166,12 +190,14 @@ class Library:
         picks.notes += notes
         return picks
 
+    @up_to_date
     def evaluate(self, **options: Any) -> "Report":
         """Compare methods on this library's own ratings. The options are those of `evaluation.evaluate`."""
         from matinee.evaluation import evaluate
 
         return evaluate(self.model, **options)
 
+    @up_to_date
     def compare(self, film: FilmName, other: FilmName, **options: Any) -> Comparison:
         """How alike two films are, and in what."""
         method, notes = methods.for_films(self.model, SimilarOptions(**options)), list[str]()
@@ -181,6 +207,7 @@ class Library:
         score = float(f"{method.between(first, second).item():.6g}")
         return Comparison(*pair, score, method.explain(pair[0].row, second)[0], parts, notes)
 
+    @up_to_date
     def match(self, path: Place) -> Matches:
         """Which film each row of a history or list is taken to be."""
         from matinee.sources.histories import read_history
@@ -191,15 +218,37 @@ class Library:
         notes = history.notes + entries.summary(history.service, history.entries, rows)
         return Matches(list(zip(history.entries, films, strict=True)), notes)
 
+    @up_to_date
     def taste(self, profile: str) -> Taste:
-        saved = self.profiles.entries(profile)
-        return entries.taste(profile, saved, self.profiles.match(saved, self.finder))
+        return self.live.taste(profile, self.view)
 
+    @up_to_date
     def user(self, id: str | int) -> Taste:
-        if (person := self.model.ratings.people.find(str(id))) is None:
-            raise NotFoundError(f"Nobody in this library's ratings has the id {id!r}.")
-        return self.model.ratings[person]
+        return self.live.user(str(id).strip(), self.view)
 
+    def add_ratings(self, ratings: Iterable[Any], key: str | None = None) -> int:
+        """Store a batch of {"user", "film", "rating", "time"}, and give its size: 0 if its `key` came before."""
+        from matinee.live.writing import add_ratings
+
+        return add_ratings(self.live, ratings, key)
+
+    def add_films(self, films: Iterable[Any]) -> int:
+        """Add films, or change the given fields of those whose "id" is known, and give how many differ now."""
+        from matinee.live.writing import add_films
+
+        changed = add_films(self.live, films)
+        self.now()
+        return changed
+
+    def withdraw(self, id: str | int) -> int:
+        """Keep the film with this id out of every list, and out of later builds."""
+        return self.add_films([{"id": id, "withdrawn": True}])
+
+    def erase(self, user: str | int) -> None:
+        """Forget a person's ratings, and leave those in the source files out of later builds."""
+        self.live.changes.erase(str(user).strip())
+
+    @up_to_date
     def info(self) -> dict[str, Any]:
         from matinee.ranking.summary import summary
 
@@ -211,6 +260,7 @@ class Library:
             None if films is None else self._rows(films, notes, prefer)
             for films, prefer in ((options.among, None), (options.exclude, WATCHED))
         )
+        notes += [STALE] * self.view.stale
         if within is not None:
             among = within if among is None else np.intersect1d(among, within)
         return self.model.part(Sieve).select(options, among, exclude)

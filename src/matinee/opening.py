@@ -3,13 +3,16 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from matinee.data.arrays import Arrays
+from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.home import home
 from matinee.library import Library
-from matinee.store.folder import FORMAT, Folder
+from matinee.store.folder import FORMAT, DamagedError, Folder
 
 Place = str | os.PathLike[str]
 STARTER = "starter"
@@ -41,7 +44,7 @@ def _starter() -> Library:
         return Library.load(fitted)
     starter = build(STARTER)
     with suppress(MatineeError, OSError):  # with nowhere to write, it answers from memory
-        fitted.save(starter.manifest, starter.arrays)
+        fitted.save(replace(starter.manifest, lineage=STARTER), starter.arrays)  # every edition has its live changes
         return Library.load(fitted)
     return starter
 
@@ -66,10 +69,11 @@ def build(
     if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) and Folder(Path(sources[0])).exists():
         (manifest, arrays), report = Folder(Path(sources[0])).load(), [f"Copied the library at {sources[0]}."]
     else:
-        dataset = building.by_fame(building.read(sources, columns))
+        dataset, learnt = _with_changes(building.read(sources, columns), target)
+        dataset = building.by_fame(dataset)
         manifest, arrays, report = (
             building.manifest(dataset, sources),
-            building.fit(dataset, **encoders),
+            {**building.fit(dataset, **encoders), **learnt},
             dataset.report,
         )
     if not target:
@@ -77,3 +81,14 @@ def build(
     if kept := target.save(manifest, arrays, keep_other=library is None):
         report.append(f'The library that was here is kept. To go back to it: matinee build "{kept}"')
     return Library(*target.load(), target, report)
+
+
+def _with_changes(dataset: Dataset, target: Folder | None) -> tuple[Dataset, Arrays]:
+    from matinee.live.learning import learn
+    from matinee.store.changes import Changes
+    from matinee.store.database import Database
+
+    with suppress(DamagedError):
+        if target and target.exists():
+            return learn(dataset, Changes(Database(), target.manifest().lineage))
+    return dataset, {}

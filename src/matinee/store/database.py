@@ -1,21 +1,22 @@
 """The SQL database of what people tell us: SQLite in the data folder, or PostgreSQL. Both run the same statements."""
 
 import json
-import os
 import re
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TextIO
 
 from matinee.data.errors import MatineeError, UnavailableError
-from matinee.data.home import home
+from matinee.store.location import location
 from matinee.store.migrations import MIGRATIONS
 
 Row = tuple[Any, ...]
 PATIENCE = 20  # seconds to wait for another writer
+QUICK = 2  # seconds to wait for PostgreSQL to answer a trivial statement
 IDLE = 16  # connections kept open
 
 
@@ -48,13 +49,16 @@ class SQLite:
         connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")
         return connection
 
+    def hurried(self, connection: Any) -> AbstractContextManager[None]:
+        return nullcontext()  # a file does not freeze
+
     def explain(self, error: Exception) -> MatineeError:
         if isinstance(error, OSError) or re.search("locked|disk is full|I/O|readonly|unable to open", str(error)):
             return UnavailableError(
                 f"Cannot use {self.path}: {error}. Nothing was changed. Try again with free disk space, "
                 "or set MATINEE_HOME to a folder you can write to."
             )
-        return MatineeError(
+        return UnavailableError(
             f"{self.path} is damaged: {error}. Restore it from a backup, or move it away to start anew."
         )
 
@@ -84,6 +88,14 @@ class PostgreSQL:
         settings: dict[str, Any] = prompt | self._driver.conninfo.conninfo_to_dict(self._url)
         settings["client_encoding"] = "utf8"
         return self._driver.connect(autocommit=True, **settings)
+
+    @contextmanager
+    def hurried(self, connection: Any) -> Iterator[None]:
+        connection.wait = partial(connection.wait, timeout=QUICK)
+        try:
+            yield
+        finally:
+            del connection.wait
 
     def explain(self, error: Exception) -> MatineeError:
         # Before there is a connection, the driver's words may quote any part of the URL, the password included.
@@ -130,21 +142,25 @@ class Database:
     def __init__(self, where: str | Path | None = None) -> None:
         """`where` is a PostgreSQL URL or the Path of a SQLite file; else MATINEE_DATABASE; else the data folder."""
         self._idle: list[Session] = []
-        where = where or os.environ.get("MATINEE_DATABASE", "").strip() or home() / "profiles.db"
+        where = where or location()
         if isinstance(where, str) and not where.startswith(("postgresql://", "postgres://")):
             raise MatineeError("MATINEE_DATABASE must start with postgresql://. Unset it to use SQLite.")
         self.engine = PostgreSQL(where) if isinstance(where, str) else SQLite(where)
         self._turn = threading.Lock()  # SQLite's own waiting is by sleeping, and can starve a thread
 
-    def read(self, sql: str, *values: Any) -> list[Row]:
-        """The rows of one statement; none while nothing has ever been written."""
+    def read(self, sql: str, *values: Any, quick: bool = False) -> list[Row]:
+        """The rows of one statement; none while nothing has ever been written.
+
+        A `quick` one is given up on soon, which is the only way to tell that a server has frozen.
+        """
         if self.engine.identity() is None:
             return []
 
         def query(session: Session) -> list[Row] | None:
             if not session.current and not session.version():
                 return []
-            return session.run(sql, *values) if session.current else None
+            with self.engine.hurried(session.connection) if quick else nullcontext():
+                return session.run(sql, *values) if session.current else None
 
         with self._session(query) as (_, rows):
             if rows is not None:
@@ -187,6 +203,7 @@ class Database:
                 except self.engine.error:  # kept from before a restart: try once on a new one
                     session.connection.close()
                     session = None
+                    self.close()  # the others are no better
             if session is None:
                 session = Session(self.engine)
                 result = first(session)

@@ -20,5 +20,15 @@ MIGRATIONS: list[list[str]] = [
             spelling TEXT PRIMARY KEY, written TEXT NOT NULL,
             title TEXT NOT NULL, year BIGINT, original TEXT NOT NULL,
             imdb TEXT NOT NULL, tmdb TEXT NOT NULL, id TEXT NOT NULL)""",
+        """CREATE TABLE matinee_films (
+            lineage TEXT NOT NULL, film TEXT NOT NULL, names TEXT NOT NULL, facts TEXT NOT NULL,
+            added BIGINT NOT NULL, revision BIGINT NOT NULL, PRIMARY KEY (lineage, film))""",
+        "CREATE INDEX matinee_films_by_revision ON matinee_films (lineage, revision)",
+        """CREATE TABLE matinee_ratings (
+            lineage TEXT NOT NULL, person TEXT NOT NULL, film TEXT NOT NULL,
+            stars DOUBLE PRECISION, time BIGINT NOT NULL, PRIMARY KEY (lineage, person, film))""",
+        """CREATE TABLE matinee_batches (
+            lineage TEXT NOT NULL, name TEXT NOT NULL, content TEXT NOT NULL, PRIMARY KEY (lineage, name))""",
+        "CREATE TABLE matinee_erased (lineage TEXT NOT NULL, person TEXT NOT NULL, PRIMARY KEY (lineage, person))",
     ],
 ]

@@ -4,26 +4,39 @@ from collections.abc import Collection
 from importlib.metadata import version
 
 from fastapi import FastAPI
+from fastapi.responses import PlainTextResponse
+from starlette.types import ASGIApp
 
 from matinee.library import Library
-from matinee.web import errors, films, page, profiles
+from matinee.store.folder import Folder
+from matinee.web import changes, errors, films, page, profiles
+from matinee.web.current import Current, CurrentLibrary
 from matinee.web.gate import Gate
+from matinee.web.metrics import Metrics
 
 
-def create_app(library: Library, token: str = "", hosts: Collection[str] = ()) -> Gate:
-    """An ASGI application. `hosts` are the names that it goes by, besides localhost."""
+def create_app(library: Library, token: str = "", hosts: Collection[str] = (), watch: Folder | None = None) -> ASGIApp:
+    """An ASGI application. `hosts` are the names that it goes by, besides localhost.
+
+    It switches to any library that is built into `watch`, which by default is the library's own folder.
+    """
     # FastAPI's own documentation pages load their scripts from elsewhere, so only the description is served.
     app = FastAPI(
         title="Matinee", version=version("matinee"), docs_url=None, redoc_url=None, exception_handlers=errors.HANDLERS
     )
-    app.state.library = library
+    app.state.current, metrics = Current(library, watch or library.folder), Metrics()
 
     @app.get("/healthz", responses=errors.RESPONSES)
     async def health() -> dict[str, str]:
         """Whether the server answers. It needs no token."""
         return {"status": "ok"}
 
-    for router in (films.router, profiles.router):
+    @app.get("/metrics", response_class=PlainTextResponse, responses=errors.RESPONSES)
+    def measured(library: CurrentLibrary) -> PlainTextResponse:
+        """Requests, their times and the library's state, in Prometheus's format."""
+        return PlainTextResponse(metrics.report(library), media_type="text/plain; version=0.0.4")
+
+    for router in (films.router, profiles.router, changes.router):
         app.include_router(router, responses=errors.RESPONSES)
     app.include_router(page.router, include_in_schema=False)
-    return Gate(app, token, hosts)
+    return metrics.around(Gate(app, token, hosts))

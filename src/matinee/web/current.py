@@ -1,16 +1,39 @@
 """The library that a request is answered from."""
 
+import threading
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Request
 
+from matinee.data.errors import MatineeError
 from matinee.library import Library
+from matinee.store.folder import POINTER, Folder
+
+
+class Current:
+    """Follows a folder from build to build. Requests under way finish on the library that they began with."""
+
+    def __init__(self, library: Library, folder: Folder | None) -> None:
+        self.library, self._turn = library, threading.Lock()
+        self._pointer = folder.path / POINTER if folder else None
+        self._loaded: tuple[int, int] | None = None
+
+    def now(self) -> Library:
+        # While the folder is missing, damaged or half copied, the library in hand goes on answering.
+        with suppress(OSError, MatineeError):
+            if self._pointer and (stamp := ((file := self._pointer.stat()).st_ino, file.st_mtime_ns)) != self._loaded:
+                with self._turn:
+                    if (folder := Folder(self._pointer.parent)).manifest() != self.library.manifest:
+                        self.library = Library.load(folder)
+                    self._loaded = stamp
+        return self.library.now()
 
 
 def current_library(request: Request) -> Library:
     """With the latest build and every live change. It reads the database, so it belongs on a thread."""
-    library: Library = request.app.state.library
-    return library
+    current: Current = request.app.state.current
+    return current.now()
 
 
 CurrentLibrary = Annotated[Library, Depends(current_library)]

@@ -1,5 +1,6 @@
 """Routes that ask about films."""
 
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +10,7 @@ from pydantic import Field, StrictInt
 
 from matinee.data.errors import NotFoundError
 from matinee.data.options import RecommendOptions, SearchOptions, SimilarOptions
+from matinee.data.ratings import Taste
 from matinee.library import Library
 from matinee.ranking.methods import RECOMMEND, SIMILAR
 from matinee.signals.standing import Standing
@@ -44,9 +46,21 @@ def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
     watchlist=(bool, Field(False, description="rank the people's own watchlists")),
     **options(RecommendOptions, RECOMMEND),
 )
-def recommend(library: Library, **asked: Any) -> dict[str, Any]:
+def recommend(
+    library: Library, profile: Sequence[str] = (), user: Sequence[str | int] = (), **asked: Any
+) -> dict[str, Any]:
     """One list for a person or a group. Strangers get popular films, and `popular` is then true."""
-    return listing(library.recommend(**asked)) | {"popular": False}
+    opinions = asked.get("like") or asked.get("dislike")
+    group = [known(library.taste, name) for name in profile or ["me"] * (not user and not opinions)]
+    group += [known(library.user, str(id)) for id in user]
+    return listing(library.recommend(taste=group, **asked)) | {"popular": not opinions and not any(group)}
+
+
+def known(taste_of: Callable[[str], Taste], name: str) -> Taste:
+    try:
+        return taste_of(name)
+    except NotFoundError:
+        return Taste.of(name, [])
 
 
 @question(

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 import uvicorn
 from starlette.types import ASGIApp
 
-import matinee
+from matinee import opening
 
 SETTINGS = "MATINEE_WORKER"  # workers are new processes, and learn what to serve from their environment
 
@@ -37,4 +37,6 @@ def worker() -> ASGIApp:
 
     threadpool_limits(1)  # an answer is many small products, and the other cores are for other workers
     library, hosts = json.loads(os.environ[SETTINGS])
-    return create_app(matinee.open(library), os.environ.get("MATINEE_TOKEN", "").strip(), hosts)
+    # A server that began on the starter moves on to the user's own library once there is one.
+    watch = None if opening.named(library) == opening.STARTER else opening.folder(library)
+    return create_app(opening.open(library), os.environ.get("MATINEE_TOKEN", "").strip(), hosts, watch)

@@ -148,6 +148,10 @@ class Changed(TypedDict):
     changed: int
 
 
+class Accepted(TypedDict):
+    accepted: int
+
+
 def card(film: Film) -> Card:
     poster = film.text("poster")
     if poster and not poster.startswith(("https://", "http://")):

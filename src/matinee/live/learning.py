@@ -1,0 +1,43 @@
+"""What a build takes from the changes stored for its folder."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from matinee.data import names
+from matinee.data.arrays import Arrays, Texts, named
+from matinee.data.dataset import Dataset
+from matinee.data.errors import MatineeError
+from matinee.live.catalogue import Overlay, films_of
+from matinee.live.people import everyone
+from matinee.signals.added import with_films
+from matinee.store.changes import Changes
+
+
+def learn(dataset: Dataset, store: Changes) -> tuple[Dataset, Arrays]:
+    """The dataset as changed, and what the library must remember of that."""
+    changes, told, erased = store.films(), store.ratings(), store.erased()
+    if not (changes or told or erased):
+        return dataset, {}
+    films = dataset.films
+    overlay = Overlay(names.Names(films, names.fit(films)), changes)
+    if edits := overlay.edits():
+        films = with_films(films, films_of(edits.values()), np.array(list(edits)))
+    ratings = everyone(dataset.ratings, told, erased, overlay)
+    if len(overlay.withdrawn) == len(films):
+        raise MatineeError("Every film of these sources has been withdrawn. Build into a new folder to start anew.")
+    if len(overlay.withdrawn):
+        stays = ~np.isin(np.arange(len(films)), overlay.withdrawn)
+        films, ratings = films.take(np.flatnonzero(stays)), ratings.where(stays[ratings.films])
+        ratings = replace(ratings, films=(stays.cumsum(dtype=np.int32) - 1)[ratings.films])
+    report = [
+        f"Live changes: ratings {len(told):,}, new or changed films {len(edits):,}, "
+        f"withdrawn films {len(overlay.withdrawn):,}, erased people {len(erased):,}."
+    ]
+    lost = {name for name, row in overlay.rows.items() if row is None}
+    if unplaced := sum(rating.film in lost for rating in told) + sum(change.names[0] in lost for change in changes):
+        report.append(f"{unplaced:,} of them are about films that these sources lack. They stay stored, but unused.")
+    withdrawn = set(overlay.withdrawn.tolist())
+    dropped = Texts.of(change.names[0] for change in changes if overlay.rows[change.names[0]] in withdrawn)
+    dataset = replace(dataset, films=films, ratings=ratings, report=dataset.report + report)
+    return dataset, named("dropped", dropped.arrays())

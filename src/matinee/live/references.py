@@ -1,0 +1,68 @@
+"""A stored change names its film by more than an id, since the next build's sources may number films otherwise."""
+
+import json
+from typing import Any, NamedTuple, Self
+
+from matinee.data.films import Film
+from matinee.data.names import AKA, Names
+from matinee.data.titles import key
+
+LONGEST = 300  # characters of a title; PostgreSQL cannot index much more
+
+
+class Reference(NamedTuple):
+    id: str
+    title: str
+    year: int | None
+    imdb: str
+    tmdb: str
+    alone: bool  # no other film of the library could be taken for it, so it can be known under another id
+
+    @classmethod
+    def of(cls, names: Names, id: str, title: str, year: int | None, imdb: str, tmdb: str) -> Self:
+        reference = cls(id, title[:LONGEST], year, imdb, tmdb, False)
+        return reference._replace(alone=reference._lookalikes(names) <= {names.with_id("id", id)})
+
+    @classmethod
+    def to(cls, film: Film, names: Names) -> Self:
+        return cls.of(names, film.text("id"), film.title, film.year, film.text("imdb"), film.text("tmdb"))
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        return cls(*json.loads(text))
+
+    def __str__(self) -> str:
+        return json.dumps(self, ensure_ascii=False, separators=(",", ":"))
+
+    def facts(self) -> dict[str, Any]:
+        return dict(zip(self._fields[:-1], self, strict=False))
+
+    def by_id(self, names: Names) -> int | None:
+        """The film with this id, unless it is plainly another."""
+        if (row := names.with_id("id", self.id)) is None:
+            return None
+        film = names.films[row]
+        if (linked := self._linked(film)) is not None:
+            return row if linked else None
+        if self.title == self.id:  # of a library without titles, nothing else is known
+            return row
+        titled = film.title[:LONGEST] == self.title or row in self._titled(names)
+        return row if titled and not (self.year and film.year and abs(self.year - film.year) > 1) else None
+
+    def by_facts(self, names: Names) -> int | None:
+        """The one film that it can be, under any id."""
+        rows = self._lookalikes(names) if self.alone else set()
+        return rows.pop() if len(rows) == 1 else None
+
+    def _lookalikes(self, names: Names) -> set[int]:
+        linked = {names.with_id("imdb", self.imdb), names.with_id("tmdb", self.tmdb)}
+        dated = {row for row in self._titled(names) if names.films[row].year == self.year}
+        return {row for row in linked | dated if row is not None and self._linked(names.films[row]) is not False}
+
+    def _titled(self, names: Names) -> list[int]:
+        return [row for row, kind in names.called(key(self.title)) if kind <= AKA]
+
+    def _linked(self, film: Film) -> bool | None:
+        """Whether a public id agrees, where both have one."""
+        pairs = ((self.imdb, film.text("imdb")), (self.tmdb, film.text("tmdb")))
+        return next((mine == theirs for mine, theirs in pairs if mine and theirs), None)
