@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -68,12 +68,16 @@ class Films:
     def number(self, field: str) -> Array:
         return self.numbers[field] if field in self.numbers else np.full(len(self), np.nan, np.float32)
 
-    def having(self, field: str, cells: Mapping[int, str]) -> Self:
-        """With these cells, by row, in a text column."""
+    def having(self, field: str, cells: Mapping[int, Any]) -> Self:
+        """With these cells, by row, in one column."""
         if not cells:
             return self
+        if field in NUMBERS:
+            numbers = self.number(field).copy()
+            numbers[list(cells)] = list(cells.values())
+            return replace(self, numbers={**self.numbers, field: numbers})
         column = Texts.of(cells.get(row, cell) for row, cell in enumerate(self.text(field)))
-        return type(self)({**self.texts, field: column}, self.numbers, self.numeric_ids)
+        return replace(self, texts={**self.texts, field: column})
 
     def take(self, rows: Array) -> Self:
         texts = {field: column.take(rows) for field, column in self.texts.items()}
