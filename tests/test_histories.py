@@ -74,7 +74,6 @@ def test_imdb(saved):
     assert named(finder, person(listed).watchlist) == [HEAT]
 
 
-@pytest.mark.xfail(reason="values.dates loses a year that follows the time of day")
 def test_imdb_of_2017(saved):
     old = saved("position,const,created,Title,You rated,Year\n1,tt0000001,Sat Mar  4 00:00:00 2017,Heat,7,1995\n")
     assert (stars(old), person(old).times.tolist()) == ({HEAT: 3.5}, [day(2017, 3, 4)])

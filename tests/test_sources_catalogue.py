@@ -250,3 +250,10 @@ def test_every_public_catalogue_builds_with_no_options(shared):
     sizes = {path.stem: len(read([path]).films) for path in (shared / "catalogues").iterdir()}
     assert all(sizes.values())
     assert (sizes["critics"], sizes["imdb_top_1000"], sizes["netflix_titles"]) == (8, 1000, 6131)
+
+
+@pytest.mark.parametrize(("others", "twins"), [(40, 1), (5, 2)])
+def test_a_wrong_year_makes_no_twin_in_two_lists_of_the_same_films(write, others, twins):
+    shared = "".join(f"Film {number},2000\n" for number in range(others))
+    first, second = (write(f"{year}.csv", f"title,year\n{shared}Tide,{year}\n") for year in (1990, 1986))
+    assert read([first, second]).films.text("title").count("Tide") == twins

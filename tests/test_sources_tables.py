@@ -22,7 +22,8 @@ ROWS = [
 
 def rows_of(source):
     with opened([source]) as (table,):
-        return table.rows()
+        rows = zip(*table.cells(table.columns), strict=True)
+        return [dict(zip(table.columns, row, strict=True)) for row in rows if any(row)]
 
 
 def saved(folder, name, content):
@@ -86,13 +87,13 @@ def test_an_archive_keeps_its_paths_and_stays_in_its_place(tmp_path):
 def test_broken_rows_are_located(tmp_path):
     path = saved(tmp_path, "films.csv", "Films\ntitle,year\nHeat,1995\nAlien,1979,x,y\nJaws\nUp,2009\n")
     with opened([path]) as (table,):
-        assert [row["title"] for row in table.rows()] == ["Heat", "Jaws", "Up"]
+        assert table.cells(["title"]) == [["Heat", "Jaws", "Up"]]
         assert table.broken() == [4]
 
 
 def test_an_open_quote_does_not_swallow_rows(tmp_path):
     with opened([saved(tmp_path, "films.csv", 'title,year\nHeat,1995\n"Alien,1979\nUp,2009\n')]) as (table,):
-        assert [row["title"] for row in table.rows()] == ["Heat", '"Alien', "Up"]
+        assert table.cells(["title"]) == [["Heat", '"Alien', "Up"]]
 
 
 @pytest.mark.parametrize(
@@ -111,7 +112,7 @@ def test_an_open_quote_does_not_swallow_rows(tmp_path):
 )
 def test_the_wrong_file_gets_a_message(tmp_path, name, content, message):
     with pytest.raises(MatineeError, match=message), opened([saved(tmp_path, name, content)]) as (table,):
-        table.rows()
+        table.cells(table.columns)
         table.broken()
 
 
@@ -123,9 +124,11 @@ def test_a_file_that_unpacks_too_far_is_refused(tmp_path):
 @settings(max_examples=40, derandomize=True, deadline=None)
 @given(st.lists(st.datetimes(datetime(1971, 1, 1), datetime(2060, 1, 1)).map(lambda t: t.replace(microsecond=0))))
 def test_every_spelling_of_a_date_gives_the_same_time(times):
+    times.append(datetime(2000, 1, 31))  # it shows which of day and month comes first
     expected = [int(pd.Timestamp(time).timestamp()) for time in times]
-    for spelling in ("%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p", "%b %d, %Y %H:%M:%S"):
-        assert values.dates([time.strftime(spelling) for time in times], "file", day_first=False) == expected
+    numeric = ("%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p")
+    for spelling in (*numeric, "%b %d, %Y %H:%M:%S", "%a %b %d %H:%M:%S %Y"):
+        assert values.dates([time.strftime(spelling) for time in times], "file") == expected
 
 
 def test_the_column_settles_day_and_month():

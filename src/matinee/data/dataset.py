@@ -1,6 +1,6 @@
 """What sources give and signals learn from."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -23,8 +23,10 @@ class Reviews:
         return len(self.texts)
 
     def renumbered(self, place: Array) -> Self:
-        """For a catalogue in which the film of row `i` has moved to `place[i]`."""
-        return replace(self, films=place[self.films].astype(np.int32))
+        """For a catalogue in which the film of row `i` has moved to `place[i]`, or has gone if that is -1."""
+        films = place[self.films].astype(np.int32)
+        keep = np.flatnonzero(films >= 0)
+        return type(self)(films[keep], [self.people[i] for i in keep], [self.texts[i] for i in keep], self.stars[keep])
 
 
 @dataclass(frozen=True, eq=False)

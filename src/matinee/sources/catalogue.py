@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,8 +19,6 @@ from matinee.sources.parts import KEYS, Part
 from matinee.sources.tables import Table, opened
 
 STARTER = Path(__file__).parents[1] / "starter"
-# The kinds of table that describe films. Ratings are read apart, and other kinds are passed over.
-READERS: dict[str, Callable[[Table, Fields, Format, list[str]], Part]] = {"films": parts.films, "tags": parts.tags}
 
 
 def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Dataset:
@@ -125,13 +123,15 @@ def sort_out(
         if kind in ("ratings", "films", "reviews") and "review" in fields:
             reviewed.append(reviews.load(table, fields, report))
             found.append(reviewed[-1].part)
-        if kind == "reviews":
-            continue
         if kind == "ratings":
             rated.append(events.load(table, fields, report))
             found.append(rated[-1].part)
-        elif kind in READERS:
-            found.append(READERS[kind](table, fields, format, report))
+        elif kind == "films":
+            found.append(parts.films(table, fields, format, report))
+        elif kind == "tags":
+            found.append(parts.tags(table, fields, report))
+        elif kind == "reviews":
+            continue
         elif kind or format.unused or (table.file and not table.file.chosen):
             report.append(f"{table.path}: skipped, as it holds {kind or 'no films or ratings'}.")
         else:

@@ -13,7 +13,7 @@ from matinee.data.progress import track
 from matinee.data.ratings import ENTRIES, Ratings
 from matinee.sources import cells, values
 from matinee.sources.columns import Fields
-from matinee.sources.parts import KEYS, Part, part_of, plain_ids, row_numbers, scale_of, skipped
+from matinee.sources.parts import Part, key_of, part_of, plain_ids, row_numbers, scale_of, skipped
 from matinee.sources.tables import Table, quoted
 
 EMPTY, ODD = -1, -2  # a cell with nothing in it, and one that the quick reading cannot take
@@ -43,7 +43,7 @@ class Events:
 
 def load(table: Table, fields: Fields, report: list[str]) -> Events:
     """Clean columns are read at once by DuckDB; any other has each distinct cell read in Python."""
-    key = next(key for key in KEYS if key in fields)
+    key = key_of(fields)
     sql = {name: quoted(fields[name][0]) for name in QUICK if name in fields} | {"film": quoted(fields[key][0])}
     if key == "title" and "year" in fields:
         sql["film"] += f" || chr(9) || coalesce({quoted(fields['year'][0])}, '')"

@@ -26,12 +26,10 @@ MAX_RATIO = 200  # tables pack to about a fifth of their size; a bomb to a thous
 
 SHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".item", ".json", ".jsonl", ".ndjson", ".parquet", *SHEETS)
+IMAGES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
+VIDEOS = (".mp4", ".m4v", ".mkv", ".mov", ".avi", ".webm", ".mpg", ".mpeg", ".ogv", ".wmv", ".ts")
 # Other files that say something of a film, and the field that each fills.
-MEDIA = (
-    {".srt": "dialogue"}
-    | dict.fromkeys((".jpg", ".jpeg", ".png", ".webp", ".gif"), "poster")
-    | dict.fromkeys((".mp4", ".m4v", ".mkv", ".mov", ".avi", ".webm", ".mpg", ".mpeg", ".ogv", ".wmv"), "trailer")
-)
+MEDIA = {".srt": "dialogue"} | dict.fromkeys(IMAGES, "poster") | dict.fromkeys(VIDEOS, "trailer")
 PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 

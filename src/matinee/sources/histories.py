@@ -14,6 +14,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.titles import as_before, split_year
 from matinee.sources import histories_bare as bare
 from matinee.sources import values
+from matinee.sources.cells import imdb
 from matinee.sources.histories_formats import HEADINGS, NETFLIX, PLAIN, PROFILE, RATING, SERVICES, Role, Service
 from matinee.sources.tables import Table, located, opened
 
@@ -161,7 +162,6 @@ def entry_of(row: Cells, service: Service, role: Role, stars: float | None) -> E
     title, year = split_year(as_before(" ".join(row.get("title", "").split())))
     if found := re.search(r"(?:18|19|20)\d\d", row.get("year", "").replace(",", "").replace(".", "")):
         year = int(found[0])
-    imdb = re.fullmatch(r"(?:(?:.*/)?tt)?0*(\d{1,9})(?:\.0|[/?].*)?", row.get("imdb", ""), re.IGNORECASE)
     tmdb = values.count(row.get("tmdb", ""))
     plays = values.count(row.get("plays", ""))
     kinds: dict[str | None, Kind] = {kind: kind for kind in get_args(Kind)}
@@ -169,7 +169,7 @@ def entry_of(row: Cells, service: Service, role: Role, stars: float | None) -> E
         title=title,
         year=year,
         original=as_before(row.get("original", "")),
-        imdb=f"tt{int(imdb[1]):07}" if imdb and int(imdb[1]) else "",
+        imdb=imdb(row.get("imdb", "").lower()),
         tmdb=str(int(tmdb)) if tmdb > 0 else "",
         id=as_before(row.get("id", "")),
         kind=kinds.get(row.get("kind")) or kinds.get(role if stars is None else None, "watched"),

@@ -3,9 +3,11 @@
 import csv
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from matinee.data.entries import Entry
+from matinee.sources.files import VIDEOS
 
 BULLET = re.compile(r"^(?:[-*•](?: \[[ xX]\])?|\d{1,4}[.)])\s+")
 DETAILS = {
@@ -14,8 +16,8 @@ DETAILS = {
     "rating": re.compile(r"(?:\d\d?|100)(?:[.,]\d+)? ?(?:/ ?\d+|%|stars?)?|[★*½]+☆*"),
 }
 STARRED = re.compile(r"(.+?)\s+(?:[-–:] )?(\d\d?(?:[.,]\d)?/(?:5|10)|★+½?☆*)")
-VIDEOS = (".mkv", ".mp4", ".m4v", ".avi", ".mov", ".wmv", ".mpg", ".mpeg", ".ts", ".webm", ".iso", ".strm")
-SHELVED = re.compile(r"(.+?) ?\(((?:18|19|20)\d\d)\).*|(.+)[. _]((?:19|20)\d\d)(?:[. _].*)?")
+SHELVED_FILES = (*VIDEOS, ".iso", ".strm")
+SHELVED = re.compile(r"(.+?) ?\(((?:18|19|20)\d\d)\).*|(.+)[-. _]((?:19|20)\d\d)(?:[. _].*)?")
 SEASON = re.compile(r"^season ?\d|\bs\d\d?e\d", re.IGNORECASE)
 MAX_FOLDERS = 100_000
 
@@ -54,20 +56,19 @@ def shelf(root: Path) -> list[Entry]:
         folders[:] = sorted(name for name in folders if not name.startswith((".", "@")))
         films = [name for name in folders if (found := SHELVED.fullmatch(name)) and found[1]]
         folders[:] = sorted(set(folders).difference(films))
-        videos = [name for name in sorted(files) if name.lower().endswith(VIDEOS) and not name.startswith(".")]
+        videos = [name for name in sorted(files) if name.lower().endswith(SHELVED_FILES) and not name.startswith(".")]
         for name in films + videos:
             path = Path(folder, name)
             within = [inner.name for inner in path.glob("*")] if name in films else [name]
-            entries.append(shelved(name if name in films else path.stem, within, root.name, len(entries) + 1))
+            entry, television = shelved(name if name in films else path.stem), any(map(SEASON.search, within))
+            entries.append(replace(entry, television=television, file=root.name, row=len(entries) + 1))
     return entries
 
 
-def shelved(name: str, within: list[str], file: str, row: int) -> Entry:
-    imdb, tmdb = re.search(r"[\[{]imdb(?:id)?[-=](tt\d+)", name), re.search(r"[\[{]tmdb(?:id)?[-=](\d+)", name)
+def shelved(name: str) -> Entry:
+    """The film that a file or folder is named after."""
+    imdb, tmdb = re.search(r"(?<![a-z])(tt\d{7,9})", name), re.search(r"[\[{]tmdb(?:id)?[-=](\d+)", name)
     title, year = re.sub(r" ?(?:\{[^{}]*\}|\[\w+[-=]\w+\])", "", name), None
     if found := SHELVED.fullmatch(title):
         title, year = found[1] or re.sub("[._]", " ", found[3]), int(found[2] or found[4])
-    television = any(map(SEASON.search, within))
-    return Entry(
-        title, year, "", imdb[1] if imdb else "", tmdb[1] if tmdb else "", television=television, file=file, row=row
-    )
+    return Entry(title, year, imdb=imdb[1] if imdb else "", tmdb=tmdb[1] if tmdb else "")

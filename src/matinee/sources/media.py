@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from matinee.data import finder, titles
-from matinee.data.entries import Entry
 from matinee.data.films import Films
 from matinee.data.languages import language_code
 from matinee.data.names import AKA
 from matinee.data.progress import track
 from matinee.sources.files import MEDIA, File, decoded
+from matinee.sources.histories_bare import shelved
 from matinee.sources.reviews import opening, prose
 from matinee.sources.tables import located
 
@@ -23,7 +23,6 @@ IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP", re.DOTALL)
 ROLES = r"poster|cover|folder|movie|default|trailer|teaser|forced|sdh|cc|subs?|subtitles?"
 NOT_POSTERS = re.compile(r"(^|[-._])(fanart|backdrop|background|banner|(clear)?(logo|art)|landscape|thumb|disc)\d*$")
 SUFFIX = re.compile(r"(.*?)(?:^|\s*[-._]\s*)([a-z]+)(?:(?-i:[-_][A-Z]{2}))?[-_]?\d?", re.IGNORECASE)
-DATED = re.compile(r"(.*[^\s._(\[-])[\s._(\[-]+((?:18|19|20)\d\d)(?:[\s._)\]-].*)?")
 TIMING = re.compile(r"^(?:[ \t]*\d+[ \t]*\n)?.*-->.*$|\{[^{}\n]*\}", re.MULTILINE)
 
 
@@ -35,10 +34,12 @@ def attached(films: Films, files: Sequence[File], report: list[str]) -> Films:
     for field, noun in NOUNS.items():
         ours = [file for file in files if MEDIA[file.suffix] == field]
         ours = [file for file in ours if not NOT_POSTERS.search(PurePosixPath(file.name).stem.lower())]
-        by_film = defaultdict(list)
+        by_film, strays, unreadable, found = defaultdict(list), [], [], {}
         for file in sorted(ours, key=rank):
-            by_film[namer.film(file)].append(file)
-        strays, unreadable, found = [file.name for file in by_film.pop(None, [])], [], {}
+            if (row := namer.film(file)) is None:
+                strays.append(file.name)
+            else:
+                by_film[row].append(file)
         for row, options in track(f"Reading {noun}", by_film.items()):
             if cell := next(filter(None, map(cell_of, options)), ""):
                 found[row] = cell
@@ -81,7 +82,7 @@ def readings(stem: str) -> Iterator[tuple[str, str]]:
 def rank(file: File) -> tuple[bool, bool]:
     """Of one film's files: English and whole subtitles first, and a poster or trailer that says it is one."""
     suffixes = {suffix for _, suffix in readings(PurePosixPath(file.name).stem)}
-    foreign = bool({language_code(suffix) for suffix in suffixes if not re.fullmatch(ROLES, suffix)} - {"", "en"})
+    foreign = bool({language_code(suffix) for suffix in suffixes if not re.fullmatch(ROLES, suffix)} - {None, "en"})
     return foreign or "forced" in suffixes, not re.search("poster|trailer", file.name.lower())
 
 
@@ -120,6 +121,5 @@ class Namer:
             return by_id
         if len(namesakes) == 1:
             return namesakes.pop()
-        imdb, dated = re.search(r"tt\d{7,9}", name), DATED.fullmatch(name)
-        title, year = (dated[1], int(dated[2])) if dated else ("", None)
-        return self.finder.match([Entry(title, year, imdb=imdb[0] if imdb else "")])[0] if imdb or dated else None
+        entry = shelved(name)
+        return self.finder.match([entry])[0] if entry.year or entry.imdb or entry.tmdb else None

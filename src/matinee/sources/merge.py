@@ -17,6 +17,8 @@ from matinee.sources.parts import Part, joined, split_titles
 from matinee.sources.tables import located
 
 LINKS = ("imdb", "tmdb")
+ANY = -1  # years between two films
+SAME_LIST = 0.95  # the share of each of two lists that is in the other
 SMALL_WORDS = {"the", "a", "an", "of", "and", "in", "to", "on", "for", "part", "la", "le", "de"}
 Names = list[str]  # a film's title, then its other titles
 
@@ -158,7 +160,10 @@ class Merger:
         return [title for at, title in refused.items() if part.rows[at] < 0]
 
     def join_by_titles(self, part: Part, names: list[Names]) -> None:
-        """The same year first, then a year apart, then a lone film of that title where a year is missing."""
+        """The same year first, then a year apart, then a lone film of that title where a year is missing.
+
+        Last, in two lists of nearly all the same films, namesakes that are left over are one film and no remake.
+        """
         waiting = {at: titles.key(names[at][0]) for at, row in enumerate(part.rows) if row < 0 and names[at]}
         by_title = defaultdict(list)
         for row, known in enumerate(self.names if waiting else ()):
@@ -166,13 +171,17 @@ class Merger:
                 by_title[key].append(row)
         years, links = part["year"], {link: part[link] for link in LINKS}
         taken = set(part.rows) | (set() if part.model_written else self.ids[part.space].keys())
-        for gap in (0, 1, None):
+        for gap in (0, 1, None, ANY):
+            if gap == ANY and (
+                part.model_written or len(set(part.rows) - {-1}) < SAME_LIST * max(len(part), len(self.names))
+            ):
+                break
             for at, key in list(waiting.items()):
                 rows = [
                     row
                     for row in by_title.get(key, ())
                     if row not in taken
-                    and (abs(years[at] - year) if (year := self.years[row]) and years[at] else None) == gap
+                    and gap in (ANY, abs(years[at] - year) if (year := self.years[row]) and years[at] else None)
                     and not any(ids[at] and self.ids[link].get(row, ids[at]) != ids[at] for link, ids in links.items())
                 ]
                 if len(rows) > 1:

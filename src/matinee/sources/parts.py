@@ -38,6 +38,10 @@ class Part:
         return self.columns.get(name) or [None] * len(self)
 
 
+def key_of(fields: Fields) -> str:
+    return next(key for key in KEYS if key in fields)
+
+
 def skipped(table: Table, rows: Sequence[int], why: str) -> list[str]:
     return [f"{table.path}: skipped {len(rows):,} {why} ({located(rows)})."] if len(rows) else []
 
@@ -164,9 +168,9 @@ def said(cell: str) -> bool:
     return cell.lower() not in BLANKS and number(cell) != 0
 
 
-def tags(table: Table, fields: Fields, format: Format, report: list[str]) -> Part:
+def tags(table: Table, fields: Fields, report: list[str]) -> Part:
     """A table with a row for each time a film was tagged. A film's commonest tag comes first."""
-    key = next(key for key in KEYS if key in fields)
+    key = key_of(fields)
     film, tag = quoted(fields[key][0]), quoted(fields["tags"][0])
     rows = table.query(
         f"""SELECT film, string_agg(tag, '|' ORDER BY uses DESC, tag), sum(uses) FROM (

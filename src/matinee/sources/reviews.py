@@ -12,7 +12,7 @@ from matinee.data.arrays import Array
 from matinee.data.dataset import Reviews
 from matinee.sources import cells, events
 from matinee.sources.columns import Fields
-from matinee.sources.parts import KEYS, Part, part_of, plain_ids, scale_of
+from matinee.sources.parts import Part, key_of, part_of, plain_ids, scale_of
 from matinee.sources.tables import Table
 
 LONGEST = 6000  # characters of a film's reviews that join its description
@@ -32,7 +32,7 @@ def prose(text: str) -> str:
 
 
 def load(table: Table, fields: Fields, report: list[str]) -> Reviewed:
-    key = next(key for key in KEYS if key in fields)
+    key = key_of(fields)
     naming = {name: fields[name][:1] for name in (key, "year" * (key == "title")) if name in fields}
     wanted = [name for name in (*naming, "user", "rating", "review") if name in fields]
     raw = dict(zip(wanted, table.cells([fields[name][0] for name in wanted]), strict=True))
@@ -55,14 +55,13 @@ def load(table: Table, fields: Fields, report: list[str]) -> Reviewed:
 
 def gathered(tables: Sequence[Reviewed], place: Array) -> Reviews:
     """The reviews of the catalogue's films. `place` is where each of the parts' rows went."""
-    if not tables:
-        return Reviews()
-    films = np.concatenate([place[table.part.rows][table.reviews.films] for table in tables]).astype(np.int32)
-    people = [person for table in tables for person in table.reviews.people]
-    texts = [text for table in tables for text in table.reviews.texts]
-    stars = np.concatenate([table.reviews.stars for table in tables])
-    known = np.flatnonzero(films >= 0)
-    return Reviews(films[known], [people[at] for at in known], [texts[at] for at in known], stars[known])
+    placed = [Reviews(), *(table.reviews.renumbered(place[table.part.rows]) for table in tables)]
+    return Reviews(
+        np.concatenate([each.films for each in placed]),
+        [person for each in placed for person in each.people],
+        [text for each in placed for text in each.texts],
+        np.concatenate([each.stars for each in placed]),
+    )
 
 
 def descriptions(reviews: Reviews) -> dict[int, str]:

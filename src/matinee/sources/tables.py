@@ -2,7 +2,7 @@
 
 with opened([path]) as tables:
     for table in tables:
-        table.path, table.columns, table.rows(), table.broken()
+        table.path, table.columns, table.cells(table.columns), table.broken()
 """
 
 import csv
@@ -69,15 +69,10 @@ class Table:
         except duckdb.Error as error:
             raise unreadable(self.path, error) from error
 
-    def cells(self, columns: Sequence[str], where: str = "true") -> list[list[str]]:
+    def cells(self, columns: Sequence[str]) -> list[list[str]]:
         """These columns, with cells stripped. Row `i` is about line `i + skip + 1` of the file."""
-        rows = self.query(f"SELECT {', '.join(map(quoted, columns))} FROM {self.view} WHERE {where}")
+        rows = self.query(f"SELECT {', '.join(map(quoted, columns))} FROM {self.view}")
         return [[row[at].strip() if row[at] else "" for row in rows] for at in range(len(columns))]
-
-    def rows(self) -> list[dict[str, str]]:
-        """Every row that holds anything. An empty cell is ""."""
-        rows = zip(*self.cells(self.columns), strict=True)
-        return [dict(zip(self.columns, row, strict=True)) for row in rows if any(row)]
 
     def lines(self) -> list[str]:
         """The file as it was written, for lists that have no header."""

@@ -28,10 +28,10 @@ def count(text: str) -> float:
     return number(re.sub(r"[,.'’\s](?=\d{3}(?!\d))", "", text))
 
 
-def dates(cells: Sequence[str], where: str, day_first: bool | None = None) -> list[int]:
+def dates(cells: Sequence[str], where: str) -> list[int]:
     """Seconds since 1970 for a column; 0 for a cell that is no date.
 
-    The whole column settles whether the day or the month comes first. If it cannot, `day_first` does.
+    The whole column settles whether the day or the month comes first.
     """
     distinct = dict.fromkeys(cells)
     found = [match for cell in distinct if (match := EITHER_WAY.match(cell))]
@@ -40,9 +40,9 @@ def dates(cells: Sequence[str], where: str, day_first: bool | None = None) -> li
     doubt = next((match[0] for match in found if int(match[1]) != int(match[3])), None)
     if days and months and days != months and "." not in months:
         raise MatineeError(f"{where} mixes dates such as {days} and {months}. Write them all as YYYY-MM-DD.")
-    if doubt and not days and not months and day_first is None:
+    if doubt and not days and not months:
         raise MatineeError(f"{where}: the date {doubt} could be day/month or month/day. Write the dates as YYYY-MM-DD.")
-    order = not months and bool(days or day_first)
+    order = not months and bool(days)
     seconds = {cell: int(time) if 0 < (time := moment(cell, order)) < 2**32 else 0 for cell in distinct}
     return [seconds[cell] for cell in cells]
 
@@ -65,6 +65,8 @@ def spelled(text: str, day_first: bool) -> datetime:
     clock = CLOCK.search(text)
     date = text[: clock.start() if clock else None].lower()
     parts = [int(part) for part in re.findall(r"\d+", date)]
+    if clock and len(parts) == 1:  # as in Sat Mar  4 00:00:00 2017
+        parts += map(int, re.findall(r"(?<= )\d{4}$", text))
     if month := next((i for i, name in enumerate(MONTHS, 1) if name in date), 0):
         day, year = parts if parts and parts[0] <= 31 else parts[::-1]
     elif parts and parts[0] > 31:
