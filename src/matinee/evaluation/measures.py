@@ -45,8 +45,8 @@ def interval(totals: Array, counts: Array) -> Array:
     if not counts.any() or not np.isfinite(totals).all():
         return np.full(3, np.nan)
     rng = np.random.default_rng(0)
-    draws = (rng.integers(len(totals), size=len(totals)) for _ in range(RESAMPLES))
-    ratios = _share(*np.array([(totals[drawn].sum(), counts[drawn].sum()) for drawn in draws]).T)
+    draws = (rng.integers(len(totals), size=(100, len(totals))) for _ in range(RESAMPLES // 100))
+    ratios = [_share(totals[drawn].sum(1), counts[drawn].sum(1)) for drawn in draws]
     return np.array([totals.sum() / counts.sum(), *np.nanpercentile(ratios, [2.5, 97.5])])
 
 
