@@ -12,7 +12,7 @@ from matinee.data.arrays import Array, spans, starts_of
 from matinee.data.progress import track
 
 WORTH_IT = 100_000  # vectors; benchmarks/meaning.py measures the gain at each size
-CELLS, LOOKED_AT = 2, 12  # times the square root of the number of vectors
+CELLS, LOOKED_AT = 2, 4  # times the square root of the number of vectors
 BLOCK = 512  # rows gathered at a time, so that they are multiplied while in the cache
 
 
@@ -40,13 +40,25 @@ class Cells:
         cells = np.concatenate([means.assign(vectors[block])[1] for block in track("Filing vectors", blocks)])
         return cls(means.centroids, starts_of(np.bincount(cells, minlength=count)), rows[cells.argsort(kind="stable")])
 
-    def candidates(self, query: Array, allowed: Array, k: int) -> Array:
-        """Allowed rows that very likely include the best `k`. The stricter the filter, the more cells are opened."""
-        wanted = max(int(LOOKED_AT * len(self.members) ** 0.5), 10 * k)
-        order, found = np.argsort(-(self.centres @ query)), list[Array]()
-        first, step = 0, 1 + wanted * len(order) // len(self.members)
-        while first < len(order) and sum(map(len, found)) < wanted:
-            rows = self.members[spans(self.starts, order[first : first + step])[0]]
-            found.append(rows[allowed[rows]])
-            first, step = first + step, max(step, first)
-        return np.concatenate(found)[:wanted]
+    def near(self, vectors: Array, query: Array, allowed: Array, k: int) -> tuple[Array, Array]:
+        """Allowed rows that very likely include the best `k`, and their products with the query.
+
+        Each round opens as many cells as all before it, until one brings nothing better. So a strict filter, or a
+        query that is near no cell, costs time and not recall.
+        """
+        count = np.count_nonzero(allowed)
+        enough = max(LOOKED_AT * count**0.5, 4 * k)
+        if count <= 4 * enough:
+            rows = np.flatnonzero(allowed)
+            return rows, products(vectors, rows, query)
+        order, first = np.argsort(-(self.centres @ query)), 0
+        rows, scores = self.members[:0], query[:0]
+        while first < len(order):
+            last = max(2 * first, 1 + int(enough * len(order) / count))
+            more = self.members[spans(self.starts, order[first:last])[0]]
+            found = products(vectors, more := more[allowed[more]], query)
+            settled = len(rows) >= max(enough / 2, k) and (found > np.partition(scores, -k)[-k]).sum() <= k // 20
+            rows, scores, first = np.concatenate([rows, more]), np.concatenate([scores, found]), last
+            if settled:
+                break
+        return rows, scores

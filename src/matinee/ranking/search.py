@@ -1,8 +1,7 @@
 """Films by title, person or description."""
 
+import re
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -26,25 +25,62 @@ from matinee.signals.encoders.stems import stem
 from matinee.signals.model import Model
 from matinee.signals.standing import Standing
 
-# A score is a sum of points, of which BM25 gives its own value.
-POINTS = {"meaning": 25.0, "fame": 8.0, "person": 8.0, "taste": 4.0}
-TITLE_POINTS = {"this title": 40.0, "a title like this": 16.0, "the title starts so": 5.0}
-UNRELATED, CLOSE = 0.2, 0.35  # cosines of meaning
-HALF = 15.0  # the points that show as a score of 0.5
+# A score is a sum of points. Words bring their BM25; the rest were set on the queries marked "tune" in benchmarks/.
+POINTS = {"meaning": 50.0, "fame": 12.0, "person": 15.0, "decade": 12.0, "taste": 6.0}
+TITLE_POINTS = {"this title": 60.0, "a title like this": 30.0, "the title starts so": 6.0}
+FEW_WORDS = 4  # fewer count as this many, so that a lone word is not outvoted by fame
+HALF = 30.0  # the points that show as a score of 0.5
+CLOSE = 0.2  # in meaning
 CANDIDATES = 200  # looked at closely for names and taste
+CREDITS = ("director", "cast")
 
 
-@dataclass(frozen=True)
-class Evidence:
-    """What a text was found to say."""
+class Query:
+    """A text, and the points that it gives each film."""
 
-    spaced: str  # its words, with a space on each side of each
-    rarities: dict[str, float]
-    titled: dict[int, str]
-    cosines: Array
+    def __init__(self, model: Model, finder: Finder, text: str, allowed: Array, count: int) -> None:
+        self.model, self.spaced, self.titled = model, _spaced(text), _titled(finder, text)
+        stems = [] if _is_id(text) else list(dict.fromkeys(filter(None, map(stem, words.split(text)))))
+        self.points, self.rarities = model.part(index.Index).score(stems)
+        self.points *= max(1, FEW_WORDS / max(1, len(stems)))
+        rows = np.flatnonzero((self.points > 0) & allowed)
+        rows = best(rows, self.points[rows], count)[0]
+        self.closeness = model.part(Meaning).closeness(text if stems else "", allowed, count, rows)
+        self.points += POINTS["meaning"] * self.closeness
+        people = {row: {name for f in CREDITS for name in self.people(model.films[row], f)} for row in rows.tolist()}
+        most = self.points.max(initial=0)
+        for row, names in people.items():
+            if self.spaced in map(_spaced, names):  # all of a person's films fit the name equally
+                self.points[row] = most
+            self.points[row] += POINTS["person"] * len(names)
+        # In a longer text, a decade is more likely when the story is set.
+        self.decade = _decade(text) if len(stems) <= FEW_WORDS else None
+        if self.decade:
+            then = model.films.number("year") // 10 * 10 == self.decade
+            self.points[then & ((self.points > 0) | (len(stems) == 1))] += POINTS["decade"]
+        for row, how in self.titled.items():
+            self.points[row] += TITLE_POINTS[how]
 
     def people(self, film: Film, field: str) -> list[str]:
-        return [name for name in film.values(field) if " " in name and _spaced(name) in self.spaced]
+        """Those whom the text names in full. A name of one word, such as Sting, must be the whole text."""
+        names = ((name, _spaced(name)) for name in film.values(field))
+        return [name for name, spaced in names if (spaced in self.spaced if " " in name else spaced == self.spaced)]
+
+    def why(self, row: int) -> list[str]:
+        film, how = self.model.films[row], self.titled.get(row, "")
+        if TITLE_POINTS.get(how, 0) >= HALF:
+            return [how]
+        people = {field: names for field in CREDITS if (names := self.people(film, field))}
+        phrases = [how, *(PHRASES[field].format(listed(names)) for field, names in people.items())]
+        told = {stem(word) for names in people.values() for word in words.split(" ".join(names))}
+        own = {stem(word): word for f in reversed(index.fields(self.model)) for word in words.split(film.text(f))}
+        if matched := sorted((own.keys() - told) & self.rarities.keys(), key=lambda root: (-self.rarities[root], root)):
+            phrases.append("matches " + ", ".join(own[root] for root in matched[:5]))
+        if film.year and film.year // 10 * 10 == self.decade:
+            phrases.append(f"from the {self.decade}s")
+        if self.closeness[row] > CLOSE and not people:
+            phrases.append("close in meaning")
+        return list(filter(None, phrases)) or ["loosely related in meaning"]
 
 
 def _spaced(text: str) -> str:
@@ -58,33 +94,36 @@ def search(
         raise MatineeError('Say what to look for, as in: matinee search "a jury argues in one room"')
     if options.method != "hybrid":
         raise NotFoundError(f"search has no method {options.method!r}, only hybrid.")
-    count, meaning = max(CANDIDATES, depth(options)), model.part(Meaning)
-    points, rarities = model.part(index.Index).score([stem(word) for word in words.split(asked)])
-    rows = np.flatnonzero((points > 0) & selection.allowed)
-    cosines = meaning.cosines(asked, selection.allowed, best(rows, points[rows], count)[0])
-    evidence = Evidence(_spaced(asked), rarities, _titled(finder, asked), cosines)
-    points += POINTS["meaning"] * (cosines - UNRELATED).clip(0)
-    for row, how in evidence.titled.items():
-        points[row] += TITLE_POINTS[how]
-    rows = np.flatnonzero((points > 0) & selection.allowed)
-    rows, points = best(rows, points[rows] + POINTS["fame"] * model.part(Standing.of).fame(rows), count)
-    if len(rarities) > 1:
-        films = [model.films[row] for row in rows.tolist()]
-        points += [
-            POINTS["person"] * len({*evidence.people(f, "director"), *evidence.people(f, "cast")}) for f in films
-        ]
+    count = max(CANDIDATES, depth(options))
+    query = Query(model, finder, asked, selection.allowed, count)
+    rows = np.flatnonzero((query.points > 0) & selection.allowed)
+    rows, points = best(rows, query.points[rows] + POINTS["fame"] * model.part(Standing.of).fame(rows), count)
     liking = _liking(model, taste, rows) if taste and len(rows) else np.zeros(len(rows))
-    points = points + POINTS["taste"] * liking
-    suited = set(rows[liking > 0.8].tolist())
+    points, suited = points + POINTS["taste"] * liking, set(rows[liking > 0.8].tolist())
     rows, scores = arrange(model, rows, points / (points + HALF), options)
-    explain, notes = partial(_why, model, evidence, suited), [meaning.trouble] * bool(meaning.trouble)
-    return Picks(text, model.films, rows, scores, lambda: [explain(row) for row in rows.tolist()], notes=notes)
+
+    def explain() -> list[str]:
+        return ["; ".join(query.why(row) + ["suits your taste"] * (row in suited)) for row in rows.tolist()]
+
+    trouble = model.part(Meaning).trouble
+    return Picks(text, model.films, rows, scores, explain, notes=[trouble] * bool(trouble))
+
+
+def _decade(text: str) -> int | None:
+    """1980 for "80s" or "1980's"."""
+    if not (found := re.search(r"\b(19|20)?(\d0)['’]?s\b", text, re.IGNORECASE)):
+        return None
+    return int((found[1] or ("20" if found[2] < "30" else "19")) + found[2])
+
+
+def _is_id(text: str) -> bool:
+    return bool(re.fullmatch(r"id:\s*\S+", text, re.IGNORECASE) or IMDB_ID.fullmatch(text))
 
 
 def _titled(finder: Finder, text: str) -> dict[int, str]:
     """The films that the text may name, each with a key of TITLE_POINTS."""
     exact, near, start = TITLE_POINTS
-    if text[:3].lower() == "id:" or IMDB_ID.fullmatch(text):
+    if _is_id(text):
         with suppress(NotFoundError):
             return {finder.find(text).row: exact}
     (title, year), names = titles.split_year(text), finder.names
@@ -108,22 +147,3 @@ def _liking(model: Model, taste: Taste, rows: Array) -> Array:
     ranked = best(films, scores, len(rows))[0]
     liking[ranked] = 1 - np.log1p(np.arange(len(ranked)) / 5) / np.log1p(len(rows) / 5)
     return liking[rows]
-
-
-def _why(model: Model, evidence: Evidence, suited: set[int], row: int) -> str:
-    film, how = model.films[row], evidence.titled.get(row, "")
-    phrases, told = [how], set(map(stem, words.split(evidence.spaced))) if TITLE_POINTS.get(how, 0) > HALF else set()
-    for field in ("director", "cast"):
-        if people := evidence.people(film, field):
-            phrases.append(PHRASES[field].format(listed(people)))
-            told |= set(map(stem, words.split(" ".join(people))))
-    own = {stem(word): word for field in reversed(index.fields(model)) for word in words.split(film.text(field))}
-    matched = sorted(
-        (root for root in evidence.rarities if root in own.keys() - told), key=evidence.rarities.__getitem__
-    )
-    if matched:
-        phrases.append("matches " + ", ".join(own[root] for root in matched[::-1][:5]))
-    if not told and evidence.cosines[row] > (CLOSE if matched else UNRELATED):
-        phrases.append("close in meaning" if evidence.cosines[row] > CLOSE else "loosely related in meaning")
-    phrases.append("suits your taste" * (row in suited))
-    return "; ".join(filter(None, phrases))

@@ -23,8 +23,7 @@ class Cosine:
         if VECTORS[method] not in model.arrays:
             raise MatineeError(f"This library has no vectors for the {method} method. Build it with {needs}.")
         self.space = model.part(Space, method)
-        added = len(model.films) - len(self.space.vectors)
-        self.vectors = np.pad(self.space.vectors, ((0, added), (0, 0))) if added else self.space.vectors
+        self.vectors = self.space.vectors
 
     def score(self, film: int) -> Array:
         return said(self.vectors @ self.vectors[film])

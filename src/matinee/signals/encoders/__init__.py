@@ -1,7 +1,6 @@
 """An encoder turns something about a film into a vector, and the blend decides what that is worth.
 
 An encoder's own arrays are stored under `encoders.NAME`, and what it gives the blend under `vectors.NAME`.
-The modules are imported as needed, so that an answer from stored vectors loads none of them.
 """
 
 from contextlib import suppress
@@ -13,6 +12,7 @@ from matinee.data.arrays import Array, Arrays, named, under
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.signals import words
+from matinee.signals.encoders import looks, lsa, meaning, models, sentences, spaces
 
 Choice = bool | str | PathLike[str] | None  # off, the default model, or a model's name or folder
 
@@ -23,8 +23,6 @@ def chosen(choice: Choice, default: str) -> str:
 
 def fit(films: Films, counted: Arrays, notes: list[str], by_meaning: Choice = None, by_looks: Choice = None) -> Arrays:
     """`counted` is what `words.fit` made of the films."""
-    from matinee.signals.encoders import looks, lsa, meaning, sentences, spaces
-
     arrays: dict[str, Array] = {}
     if fitted := lsa.fit(counted):
         arrays |= named("encoders.lsa", fitted[0]) | {"vectors.lsa.directions": fitted[1]}
@@ -33,19 +31,34 @@ def fit(films: Films, counted: Arrays, notes: list[str], by_meaning: Choice = No
         arrays |= named("encoders.meaning", encoder)
         arrays["vectors.meaning.directions"] = meaning.directions(encoder["vectors"], encoder)
     if by_looks:  # kept from the blend, which it does not help
-        arrays["encoders.looks.vectors"] = looks.read(films, chosen(by_looks, looks.DEFAULT), notes)
+        model = models.located(chosen(by_looks, looks.DEFAULT))
+        seen = {"vectors": looks.read(films, model, notes), "record": models.stored({"model": model})}
+        arrays |= named("encoders.looks", seen)
     return arrays | dict(spaces.fit(arrays, notes))
 
 
-def vectors_for(films: Films, arrays: Arrays) -> dict[str, Array]:
-    """For films that came after the build: their rows of each `vectors.NAME.directions` that an encoder gave."""
-    from matinee.signals.encoders import lsa, meaning
+def choices(arrays: Arrays) -> dict[str, str]:
+    """The models that a library was built with, as `building.fit` takes them."""
+    encoders = {name: under(f"encoders.{name}", arrays) for name in ("meaning", "looks")}
+    return {name: models.record(encoder)["model"] for name, encoder in encoders.items() if encoder}
 
-    vectors = {}
+
+def rows_for(films: Films, arrays: Arrays) -> dict[str, Array]:
+    """For films that came after the build: their rows of each array that holds an encoding of text."""
+    rows = {}
     if encoder := under("encoders.lsa", arrays):
-        vectors["lsa"] = lsa.encode(words.fit(films), encoder)
+        rows["vectors.lsa.directions"] = lsa.encode(words.fit(films), encoder)
     if encoder := under("encoders.meaning", arrays):
-        vectors["meaning"] = np.zeros((len(films), encoder["projection"].shape[1]), np.float32)
+        vectors = np.zeros((len(films), len(encoder["centre"])), np.float32)
         with suppress(MatineeError):  # without the model, they are like films with no description
-            vectors["meaning"] = meaning.directions(meaning.read(films, meaning.model_of(encoder)), encoder)
-    return vectors
+            vectors = meaning.read(films, meaning.model_of(encoder))
+        rows |= {
+            "encoders.meaning.vectors": vectors,
+            "vectors.meaning.directions": meaning.directions(vectors, encoder),
+        }
+    return rows
+
+
+def vectors_for(films: Films, arrays: Arrays) -> dict[str, Array]:
+    """Those of `rows_for` that are the blend's, by the name of their channel."""
+    return {name.split(".")[1]: rows for name, rows in rows_for(films, arrays).items() if name.startswith("vectors.")}

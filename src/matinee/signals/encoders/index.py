@@ -12,8 +12,8 @@ from matinee.signals.model import Model
 
 # What a word counts for in each field, and how far a long cell plays it down.
 FIELDS = {
-    "title": (1.0, 0.3),
-    "aka": (0.5, 0.3),
+    "title": (0.6, 0.3),
+    "aka": (0.4, 0.3),
     "series": (0.7, 0.0),
     "overview": (1.0, 0.5),
     "tagline": (0.4, 0.3),

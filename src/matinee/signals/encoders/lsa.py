@@ -7,7 +7,6 @@ import numpy as np
 from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, under
 from matinee.signals.encoders.stems import stemmed
 from matinee.signals.tables import unit
-from matinee.signals.taste import main_directions
 
 SIZE = 48
 SAMPLE = 10_000  # the best-known films with a description teach
@@ -42,6 +41,8 @@ def fit(counted: Arrays) -> tuple[Arrays, Array] | None:
         return None
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
     from threadpoolctl import threadpool_limits
+
+    from matinee.signals.taste import main_directions
 
     stems, amounts = _amounts(counted)
     sample = amounts[np.flatnonzero(np.diff(amounts.indptr))[:SAMPLE]]

@@ -34,11 +34,10 @@ class Space:
 
     def near(self, query: Array, allowed: Array, k: int, also: Array | None = None) -> tuple[Array, Array]:
         """Allowed films, among them the closest `k` and those in `also`, and their cosines."""
-        allowed = allowed[: len(self.vectors)]
-        if self.cells:
-            later = self.filed + np.flatnonzero(allowed[self.filed :])
-            rows = np.concatenate([self.cells.candidates(query, allowed, k), later])
-            rows = rows if also is None else np.union1d(rows, also[also < len(allowed)])
-            return rows, approximate.products(self.vectors, rows, query)
-        rows = np.flatnonzero(allowed)
-        return rows, (self.vectors @ query)[rows]
+        if not self.cells:
+            rows = np.flatnonzero(allowed)
+            return rows, (self.vectors @ query)[rows]
+        rows, cosines = self.cells.near(self.vectors, query, allowed[: self.filed], k)
+        more = self.filed + np.flatnonzero(allowed[self.filed :])
+        more = more if also is None else np.setdiff1d(np.append(more, also), rows)
+        return np.append(rows, more), np.append(cosines, approximate.products(self.vectors, more, query))
