@@ -260,7 +260,7 @@ class Library:
             None if films is None else self._rows(films, notes, prefer)
             for films, prefer in ((options.among, None), (options.exclude, WATCHED))
         )
-        notes += [STALE] * self.view.stale
+        notes += [STALE] * bool(self.view.trouble)
         if within is not None:
             among = within if among is None else np.intersect1d(among, within)
         return self.model.part(Sieve).select(options, among, exclude)

@@ -60,7 +60,7 @@ def build(
 
     The result stays in memory unless `library` names a folder for it, or `save` makes it the user's own.
     """
-    from matinee import building
+    from matinee import building, enriching
 
     sources = tuple(each for source in sources for each in (source if isinstance(source, list | tuple) else [source]))
     target = folder(library) if save or library else None
@@ -69,7 +69,7 @@ def build(
     if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) and Folder(Path(sources[0])).exists():
         (manifest, arrays), report = Folder(Path(sources[0])).load(), [f"Copied the library at {sources[0]}."]
     else:
-        dataset, learnt = _with_changes(building.read(sources, columns), target)
+        dataset, learnt = _with_changes(enriching.carried_over(building.read(sources, columns), target), target)
         dataset = building.by_fame(dataset)
         manifest, arrays, report = (
             building.manifest(dataset, sources),

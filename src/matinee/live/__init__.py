@@ -40,11 +40,16 @@ class View:
     built: Finder
     changes: Sequence["FilmChange"] = ()
     edits: dict[int, dict[str, Any]] = field(default_factory=dict)
-    stale: bool = False  # the database could not be asked for later changes
+    trouble: str = ""  # why the database could not be asked for later changes
 
     @property
     def revision(self) -> int:
         return self.changes[-1].revision if self.changes else 0
+
+    def require_database(self) -> None:
+        """Fail at once, rather than wait for it again."""
+        if self.trouble:
+            raise UnavailableError(self.trouble)
 
     @cached_property
     def overlay(self) -> "Overlay":
@@ -61,7 +66,7 @@ class Live:
         finder = Finder(model.films, under("finder", model.arrays))
         self.lineage, self._built = lineage, View(model, finder, finder)
         self._view = self._built
-        self._turn, self._retry = threading.Lock(), 0.0
+        self._turn, self._retry, self._trouble = threading.Lock(), 0.0, ""
         self._taste = lru_cache(TASTES)(self._read_taste)
 
     @cached_property
@@ -93,9 +98,10 @@ class Live:
             try:
                 view, self._retry = self.refresh(), 0.0
                 return view
-            except UnavailableError:
+            except UnavailableError as error:
+                self._trouble = str(error)
                 self._retry = monotonic() + REST if monotonic() - start > SLOW else 0.0
-        return replace(self._view, stale=True)
+        return replace(self._view, trouble=self._trouble)
 
     def refresh(self) -> View:
         if self.may_have_changes and self.changes.revision() > self._view.revision:
@@ -121,6 +127,7 @@ class Live:
             return view
 
     def taste(self, profile: str, view: View) -> Taste:
+        view.require_database()
         return self._taste(profile, self.profiles.revision(profile), view.finder)
 
     def _read_taste(self, profile: str, revision: str | None, finder: Finder) -> Taste:
@@ -128,6 +135,7 @@ class Live:
         return entries.taste(profile, saved, self.profiles.match(saved, finder))
 
     def user(self, id: str, view: View) -> Taste:
+        view.require_database()
         ratings = view.model.ratings
         taste = None if (row := ratings.people.find(id)) is None else ratings[row]
         if self.may_have_changes:

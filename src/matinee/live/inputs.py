@@ -26,15 +26,13 @@ def _as_seconds(time: Any) -> Any:
     moment = datetime.fromisoformat(time) if isinstance(time, str) else time
     if isinstance(moment, datetime):
         return int(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
-    return int(time) if isinstance(time, float) and 0 < time < 2**32 else time
+    return int(time) if isinstance(time, float | np.integer) and 0 < time < 2**32 else time
 
 
-Id = Annotated[
-    str,
-    Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$"),
-    BeforeValidator(_as_text, json_schema_input_type=str | int),
-]
-Seconds = Annotated[int, Field(gt=0, lt=2**32 - 1), BeforeValidator(_as_seconds, json_schema_input_type=float | str)]
+TextId = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
+Id = Annotated[TextId, BeforeValidator(_as_text, json_schema_input_type=TextId | int)]
+Epoch = Annotated[int, Field(gt=0, lt=2**32 - 1, strict=True)]
+Seconds = Annotated[Epoch, BeforeValidator(_as_seconds, json_schema_input_type=Epoch | datetime)]
 Line = Annotated[str, Field(max_length=300, pattern=r"^[^\x00]*$")]
 Lines = Annotated[list[Line], Field(max_length=200)]
 

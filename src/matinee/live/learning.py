@@ -6,12 +6,12 @@ import numpy as np
 
 from matinee.data import names
 from matinee.data.arrays import Arrays, Texts, named
-from matinee.data.dataset import Dataset
+from matinee.data.dataset import Dataset, Reviews
 from matinee.data.errors import MatineeError
 from matinee.live.catalogue import Overlay, films_of
 from matinee.live.people import everyone
 from matinee.signals.added import with_films
-from matinee.store.changes import Changes
+from matinee.store.changes import Changes, digest
 
 
 def learn(dataset: Dataset, store: Changes) -> tuple[Dataset, Arrays]:
@@ -26,10 +26,12 @@ def learn(dataset: Dataset, store: Changes) -> tuple[Dataset, Arrays]:
     ratings = everyone(dataset.ratings, told, erased, overlay)
     if len(overlay.withdrawn) == len(films):
         raise MatineeError("Every film of these sources has been withdrawn. Build into a new folder to start anew.")
+    reviews = _without(dataset.reviews, erased)
     if len(overlay.withdrawn):
         stays = ~np.isin(np.arange(len(films)), overlay.withdrawn)
+        places = np.where(stays, stays.cumsum(dtype=np.int32) - 1, -1)
         films, ratings = films.take(np.flatnonzero(stays)), ratings.where(stays[ratings.films])
-        ratings = replace(ratings, films=(stays.cumsum(dtype=np.int32) - 1)[ratings.films])
+        ratings, reviews = replace(ratings, films=places[ratings.films]), reviews.renumbered(places)
     report = [
         f"Live changes: ratings {len(told):,}, new or changed films {len(edits):,}, "
         f"withdrawn films {len(overlay.withdrawn):,}, erased people {len(erased):,}."
@@ -39,5 +41,11 @@ def learn(dataset: Dataset, store: Changes) -> tuple[Dataset, Arrays]:
         report.append(f"{unplaced:,} of them are about films that these sources lack. They stay stored, but unused.")
     withdrawn = set(overlay.withdrawn.tolist())
     dropped = Texts.of(change.names[0] for change in changes if overlay.rows[change.names[0]] in withdrawn)
-    dataset = replace(dataset, films=films, ratings=ratings, report=dataset.report + report)
+    dataset = replace(dataset, films=films, ratings=ratings, reviews=reviews, report=dataset.report + report)
     return dataset, named("dropped", dropped.arrays())
+
+
+def _without(reviews: Reviews, erased: set[str]) -> Reviews:
+    keep = [at for at, person in enumerate(reviews.people) if digest(person) not in erased]
+    people, texts = ([column[at] for at in keep] for column in (reviews.people, reviews.texts))
+    return Reviews(reviews.films[keep], people, texts, reviews.stars[keep])

@@ -53,7 +53,7 @@ def extended(model: Model, fresh: Films, rows: Array) -> Model:
     arrays |= named("finder", _names(under("finder", old), films, fresh, rows, order))
     arrays |= named("words", _words(model, fresh, order))
     for name, array in old.items():
-        by_film = name.startswith(("popularity.", "standing.", "vectors.")) or name.endswith(".vectors")
+        by_film = name.startswith(("popularity.", "standing.", "vectors."))
         if by_film and array.shape[:1] == (size,) and name not in NOT_BY_FILM:
             arrays[name] = _resized(array, len(films))
     for name, directions in encoders.vectors_for(fresh, old).items():

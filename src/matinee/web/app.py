@@ -4,7 +4,7 @@ from collections.abc import Collection
 from importlib.metadata import version
 
 from fastapi import FastAPI
-from fastapi.responses import PlainTextResponse
+from fastapi.responses import Response
 from starlette.types import ASGIApp
 
 from matinee.library import Library
@@ -31,10 +31,10 @@ def create_app(library: Library, token: str = "", hosts: Collection[str] = (), w
         """Whether the server answers. It needs no token."""
         return {"status": "ok"}
 
-    @app.get("/metrics", response_class=PlainTextResponse, responses=errors.RESPONSES)
-    def measured(library: CurrentLibrary) -> PlainTextResponse:
+    @app.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}} | errors.RESPONSES)
+    def measured(library: CurrentLibrary) -> Response:
         """Requests, their times and the library's state, in Prometheus's format."""
-        return PlainTextResponse(metrics.report(library), media_type="text/plain; version=0.0.4")
+        return Response(metrics.report(library), media_type="text/plain; version=0.0.4")
 
     for router in (films.router, profiles.router, changes.router):
         app.include_router(router, responses=errors.RESPONSES)

@@ -1,6 +1,5 @@
 """Routes that ask about films."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,7 +24,9 @@ MAX_GROUP = 20
 IMAGES = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png", ".webp": "webp", ".gif": "gif", ".avif": "avif"}
 
 
-@question(router, "/similar", shapes.Similar, film=one(FILM), **options(SimilarOptions, SIMILAR))
+@question(
+    router, "/similar", shapes.Similar, reads=lambda _, given: given, film=one(FILM), **options(SimilarOptions, SIMILAR)
+)
 def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
     """Films like this one."""
     notes: list[str] = []
@@ -35,32 +36,37 @@ def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
     return {"film": card(found), **listing(picks)}
 
 
+def with_tastes(library: Library, given: dict[str, Any]) -> dict[str, Any]:
+    """A stranger has an empty taste, and with nobody named the films are for "me"."""
+    if not any(map(given.get, ("like", "dislike", "profile", "user"))):
+        given["profile"] = ["me"]
+    tastes = []
+    for kind, taste_of in (("profile", library.taste), ("user", library.user)):
+        for name in map(str, given.pop(kind, ())):
+            try:
+                tastes.append(taste_of(name))
+            except NotFoundError:
+                tastes.append(Taste.of(name, []))
+    return given | {"taste": tastes}
+
+
 @question(
     router,
     "/recommend",
     shapes.Recommended,
+    reads=with_tastes,
     like=several(f"a film that they like: {FILM}"),
     dislike=several("a film whose like they want to avoid"),
     profile=several("a saved profile; several people make a group", most=MAX_GROUP),
     user=several("a person in the library's ratings, or in those sent since", Text | StrictInt, MAX_GROUP),
     watchlist=(bool, Field(False, description="rank the people's own watchlists")),
+    explain=(bool, Field(True, description="false leaves out reasons and predicted stars, and is quicker")),
     **options(RecommendOptions, RECOMMEND),
 )
-def recommend(
-    library: Library, profile: Sequence[str] = (), user: Sequence[str | int] = (), **asked: Any
-) -> dict[str, Any]:
+def recommend(library: Library, explain: bool = True, **asked: Any) -> dict[str, Any]:
     """One list for a person or a group. Strangers get popular films, and `popular` is then true."""
-    opinions = asked.get("like") or asked.get("dislike")
-    group = [known(library.taste, name) for name in profile or ["me"] * (not user and not opinions)]
-    group += [known(library.user, str(id)) for id in user]
-    return listing(library.recommend(taste=group, **asked)) | {"popular": not opinions and not any(group)}
-
-
-def known(taste_of: Callable[[str], Taste], name: str) -> Taste:
-    try:
-        return taste_of(name)
-    except NotFoundError:
-        return Taste.of(name, [])
+    popular = not any(map(asked.get, ("like", "dislike"))) and not any(asked["taste"])
+    return listing(library.recommend(**asked), explain) | {"popular": popular}
 
 
 @question(

@@ -44,7 +44,7 @@ class Metrics:
         gauges = [
             ("films", "Films that lists may hold", len(library.films) - len(library.model.withdrawn)),
             ("built_timestamp_seconds", "When the library was built", built),
-            ("database_up", "Whether the database answers", int(not library.view.stale)),
+            ("database_up", "Whether the database answers", int(not library.view.trouble)),
         ]
         lines = (f"# HELP matinee_{n} {help}\n# TYPE matinee_{n} gauge\nmatinee_{n} {v}\n" for n, help, v in gauges)
         return generate_latest(self.registry).decode() + "".join(lines)

@@ -1,6 +1,9 @@
 """Routes whose parameters come from the dataclasses of `data.options`, in a query string or a JSON body."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import fields
 from typing import Annotated, Any, Literal, get_origin
 
@@ -16,6 +19,9 @@ from matinee.web.shapes import Json
 MAX_PICKS = 1000
 MAX_VALUES = 100  # of a parameter that may be repeated
 MAX_IDS = 100_000
+SHORT = 50  # picks
+# A classic method may be fitted on first use: on a thread of its own that happens once, and holds up no other.
+CLASSIC: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
 Text = Annotated[str, Field(max_length=1000)]
 Answer = Callable[..., dict[str, Any]]
 
@@ -46,10 +52,13 @@ def options(kind: Any, methods: Sequence[str] = (), only: Collection[str] = ()) 
     return made
 
 
-def question(router: APIRouter, path: str, shape: Any, **parameters: Any) -> Callable[[Answer], Answer]:
+def question(
+    router: APIRouter, path: str, shape: Any, reads: Answer | None = None, **parameters: Any
+) -> Callable[[Answer], Answer]:
     """Serve `answer(library, **parameters)` by GET and, for lists of ids too long for a URL, by POST.
 
     One pydantic model checks the whole query, at a small part of what FastAPI spends on each parameter.
+    A quick answer names in `reads` what turns its parameters into all that it needs from the database.
     """
     model: type[BaseModel] = create_model(
         "Question", __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **parameters
@@ -82,11 +91,16 @@ def question(router: APIRouter, path: str, shape: Any, **parameters: Any) -> Cal
                 raise RequestValidationError(error.errors()) from None
             given = {name: getattr(asked, name) for name in asked.model_fields_set}
 
-            def answered() -> Json:
+            def read() -> Callable[[], Json]:
                 library = current_library(request)
-                return Json(answer(library, **with_ids(library, given)))
+                whole = with_ids(library, reads(library, given) if reads else given)
+                return lambda: Json(answer(library, **whole))
 
-            return await run_in_threadpool(answered)
+            answered, method = await asyncio.to_thread(read), given.get("method", "hybrid")
+            if method != "hybrid":
+                return await asyncio.wrap_future(CLASSIC[method].submit(answered))
+            # Threads would only take turns at the interpreter, so a short answer is quickest on the loop itself.
+            return answered() if reads and given.get("n", 0) <= SHORT else await run_in_threadpool(answered)
 
         about: dict[str, Any] = {"name": answer.__name__, "description": answer.__doc__, "response_model": shape}
         router.get(path, openapi_extra={"parameters": in_query}, **about)(route)

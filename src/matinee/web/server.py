@@ -3,7 +3,10 @@
 import json
 import os
 from collections.abc import Collection
+from contextlib import ExitStack
+from multiprocessing import parent_process
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -14,8 +17,10 @@ SETTINGS = "MATINEE_WORKER"  # workers are new processes, and learn what to serv
 
 
 def serve(library: str | None, host: str, port: int, workers: int, hosts: Collection[str]) -> None:
-    with TemporaryDirectory(prefix="matinee-") as counters:
-        os.environ |= {SETTINGS: json.dumps([library, [host, *hosts]]), "PROMETHEUS_MULTIPROC_DIR": counters}
+    os.environ[SETTINGS] = json.dumps([library, [host, *hosts]])
+    with ExitStack() as stack:
+        if workers > 1:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="matinee-"))
         uvicorn.run(
             f"{__name__}:worker",
             factory=True,
@@ -30,11 +35,19 @@ def serve(library: str | None, host: str, port: int, workers: int, hosts: Collec
         )
 
 
+def _end_with_parent() -> None:
+    """Workers that outlived a killed server would keep its port from the next."""
+    if parent := parent_process():
+        parent.join()
+        os._exit(1)
+
+
 def worker() -> ASGIApp:
     from threadpoolctl import threadpool_limits
 
     from matinee.web.app import create_app
 
+    Thread(target=_end_with_parent, daemon=True).start()
     threadpool_limits(1)  # an answer is many small products, and the other cores are for other workers
     library, hosts = json.loads(os.environ[SETTINGS])
     # A server that began on the starter moves on to the user's own library once there is one.

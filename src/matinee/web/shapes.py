@@ -1,5 +1,7 @@
 """What answers hold. They are plain dictionaries, and these types describe them to OpenAPI."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -166,5 +168,7 @@ def card(film: Film) -> Card:
     )
 
 
-def listing(picks: Picks) -> dict[str, Any]:
+def listing(picks: Picks, explain: bool = True) -> dict[str, Any]:
+    if not explain:
+        picks = replace(picks, explain=partial(list, [""] * len(picks)), predict=dict)
     return {"picks": [{**pick.to_dict(), **card(pick.film)} for pick in picks], "notes": picks.notes}

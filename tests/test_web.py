@@ -1,0 +1,194 @@
+# ruff: noqa: F811
+import json
+import re
+import time
+from urllib.parse import quote
+
+import pytest
+from fastapi.testclient import TestClient
+from postgres import PASSWORD, postgres  # noqa: F401
+from small_service import FILMS, SPACE, built_service, service, write_sources  # noqa: F401
+
+import matinee
+from matinee.cli import main
+from matinee.web.app import create_app
+from matinee.web.gate import MAX_BODY
+
+TOKEN = "correct-horse"
+SIGNED = {"Authorization": f"Bearer {TOKEN}"}
+PNG = b"\x89PNG\r\n\x1a\n" + bytes(32)
+
+
+def client_of(library, **settings):
+    return TestClient(create_app(library, **settings), base_url="http://localhost:8000")
+
+
+@pytest.fixture
+def client(service):
+    return client_of(service.library)
+
+
+def ids(response):
+    return [pick["id"] for pick in response.json()["picks"]]
+
+
+def refused(response):
+    assert set(response.json()) == {"error", "suggestions"}
+    return response.status_code
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("similar?film=space+amber&method=tfidf&min-year=1985", "similar id:1 --method tfidf --min-year 1985"),
+        ("recommend?user=1&user=7&dislike=id:5&genre=sci-fi", "recommend --user 1 7 --dislike id:5 --genre sci-fi"),
+        ("search?q=wedding&n=3", "search wedding -n3"),
+    ],
+)
+def test_the_commands_answers(client, service, capsys, query, words):
+    assert main([*words.split(), "--library", str(service.folder), "--format=json"]) == 0
+    expected, picks = json.loads(capsys.readouterr().out)["picks"], client.get(f"/api/{query}").json()["picks"]
+    assert expected
+    assert [{name: pick[name] for name in expected[0]} for pick in picks] == expected
+
+
+def test_lists_of_ids_and_strangers(client):
+    assert set(ids(client.get("/api/recommend?like=id:1&among=2,3&among=5&exclude=3"))) == {2, 5}
+    assert ids(client.post("/api/similar", json={"film": "id:1", "among": [3, "5"], "exclude": [5]})) == [3]
+    assert ids(client.post("/api/recommend", json={"user": [1], "among": []})) == []
+    for who, popular in ("user=nobody", True), ("profile=nobody", True), ("", True), ("user=1", False):
+        answer = client.get(f"/api/recommend?{who}").json()
+        assert (answer["popular"], len(answer["picks"])) == (popular, 10)
+    bare = client.get("/api/recommend?user=1&explain=false")
+    assert (ids(bare), bare.json()["picks"][0]["why"]) == ([pick["id"] for pick in answer["picks"]], "")
+
+
+def test_one_error_shape_and_limits(client):
+    unknown = client.get("/api/similar?film=Space+Ambrosia+Forever")
+    assert (refused(unknown), unknown.json()["suggestions"][0]) == (404, "Space Amber (1980)")
+    for query in ("n=1001", "n=0", "n=1&n=2", "genres=Drama", "variety=nan", "method=magic"):
+        assert refused(client.get(f"/api/recommend?user=1&{query}")) == 400
+    assert (refused(client.get("/nothing")), refused(client.patch("/api/info"))) == (404, 405)
+    assert refused(client.put("/api/profiles/me/ratings/1", json={"rating": 6})) == 400
+    assert refused(client.post("/api/ratings", json={"ratings": [{"user": 1, "film": 1}] * 10_001})) == 400
+    for path in ("match", "ratings", "similar"):
+        for content in (bytes(MAX_BODY + 1), iter([bytes(MAX_BODY), b"1"])):
+            assert refused(client.post(f"/api/{path}", content=content)) == 413
+
+
+def test_a_profile_from_start_to_end(client):
+    profile = f"/api/profiles/{quote('<b>zoë')}"
+    picks = lambda: ids(client.get("/api/recommend", params={"profile": "<b>Zoë", "n": 99}))  # noqa: E731
+    export = "Title,Year,Rating\nSpace Amber,1980,5\nUnheard Of,2001,3\n"
+    assert client.post("/api/match", content=export).json()["matched"] == 1
+    imported = client.post(f"{profile}/import?filename=mine.csv", content=export).json()
+    assert (imported["changed"], [row["id"] for row in imported["rows"]]) == (2, [1, None])
+    before = picks()
+    assert before[0] in SPACE
+    for shelf in ("ratings", "seen", "not-interested"):
+        client.put(f"{profile}/{shelf}/{before[0]}", json={"rating": 4.5})
+        assert before[0] in [film["id"] for film in client.get(f"{profile}/{shelf}").json().popitem()[1]]
+        assert before[0] not in picks()
+        assert (client.delete(f"{profile}/{shelf}/{before[0]}").json(), picks()) == ({"changed": 1}, before)
+    client.put(f"{profile}/watchlist/8")
+    assert ids(client.get("/api/recommend", params={"profile": "<b>zoë", "watchlist": True})) == [8]
+    client.post("/api/profiles/copy/import", content=client.get(f"{profile}/export").content)
+    assert client.get("/api/profiles/copy/ratings").json() == client.get(f"{profile}/ratings").json()
+    client.delete(profile)
+    assert (client.get("/api/profiles").json(), refused(client.get(f"{profile}/seen"))) == ({"profiles": ["copy"]}, 404)
+
+
+def test_live_changes_with_any_id(client):
+    film = {"id": "a/b, c?", "title": "Space Zenith", "genres": ["Sci-Fi"], "poster": "https://example.org/z.jpg"}
+    path, batch = quote(film["id"]), {"ratings": [{"user": "x/y", "film": film["id"], "rating": 4, "time": 5}]}
+    assert client.post("/api/films", json={"films": [film]}).json() == {"changed": 1}
+    assert film.items() <= client.get(f"/api/films/{path}").json().items()
+    assert ids(client.get(f"/api/similar?film=id:1&among={path}")) == [film["id"]]
+    assert client.put(f"/api/profiles/me/ratings/{path}", json={"rating": 3}).is_success
+    tries = [client.post("/api/ratings", json=batch, headers={"Idempotency-Key": "1"}).json() for _ in range(2)]
+    assert tries == [{"accepted": 1}, {"accepted": 0}]
+    assert [(each["id"], each["rating"]) for each in client.get("/api/users/x/y").json()["ratings"]] == [
+        (film["id"], 4)
+    ]
+    client.delete("/api/users/x/y")
+    client.delete(f"/api/films/{path}")
+    assert client.get("/api/recommend?user=x/y").json()["popular"]
+    assert "Zenith" not in client.get("/api/suggest?q=space+zeni").text
+
+
+def test_no_request_names_a_file(client, service, tmp_path):
+    (listed := tmp_path / "films.txt").write_text("3\n")
+    assert ids(client.get("/api/similar", params={"film": "id:1", "among": str(listed)})) == []
+    for name in ("history", "watchlist", "library"):
+        assert refused(client.get("/api/recommend", params={"user": 1, name: str(listed)})) == 400
+    assert client.post("/api/match", params={"filename": str(listed)}, content="Love Birch\n").json()["matched"] == 1
+    assert listed.read_text() == "3\n"
+    assert refused(client.post("/api/films", json={"films": [{"id": 1, "poster": str(tmp_path / "a.png")}]})) == 400
+    assert str(tmp_path) not in client.get("/api/info").text
+
+
+def test_a_local_poster_is_served_by_its_film(service, tmp_path):
+    (tmp_path / "posters").mkdir()
+    (tmp_path / "posters/Space Amber (1980).png").write_bytes(PNG)
+    client = client_of(matinee.build(service.sources / "movies.csv", tmp_path / "posters"))
+    poster = client.get(client.get("/api/films/1").json()["poster"])
+    assert (poster.content, poster.headers["content-type"]) == (PNG, "image/png")
+    assert refused(client.get("/api/posters/2")) == 404
+
+
+def test_the_gate_covers_every_route(service):
+    guarded, local = client_of(service.library, token=TOKEN, hosts=["films.test"]), client_of(service.library)
+    described = guarded.get("/openapi.json", headers=SIGNED).json()["paths"]
+    routes = [(method, re.sub(r"{\w+}", "1", path)) for path, methods in described.items() for method in methods]
+    assert len(routes) > 25
+    foreign = [{"Host": "other.test"}, {"Origin": "http://localhost:9"}, {"Origin": "null"}]
+    foreign += [{"Sec-Fetch-Site": site} for site in ("cross-site", "same-site")]
+    for method, path in [*routes, *(("get", path) for path in ("/", "/static/api.js", "/openapi.json", "/nothing"))]:
+        for wrong in ({}, {"Authorization": f"Bearer {TOKEN}x"}, {"Authorization": "Basic ?"}):
+            assert guarded.request(method, path, headers=wrong).status_code == (200 if path == "/healthz" else 401)
+        for headers in foreign:
+            assert refused(local.request(method, path, headers=headers)) == 403
+        assert refused(answer := guarded.request(method, path, headers=SIGNED | foreign[0])) == 403
+        assert "default-src 'none'" in answer.headers["content-security-policy"]
+    assert guarded.get("/api/info", auth=("anyone", TOKEN), headers={"Host": "films.test"}).is_success
+    assert local.put("/api/profiles/me", headers={"Origin": "http://localhost:8000"}).is_success
+    link = {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Dest": "document"}
+    assert [local.get(path, headers=link).status_code for path in ("/healthz", "/api/profiles")] == [200, 403]
+
+
+@pytest.mark.parametrize("reach", ["--host=192.0.2.1", "--allow-host=films.test"])
+def test_serving_others_needs_a_token_and_a_library(reach, monkeypatch, capsys):
+    monkeypatch.setattr("matinee.web.server.serve", lambda *_: pytest.fail("It served."))
+    monkeypatch.delenv("MATINEE_TOKEN", raising=False)
+    assert (main(["serve", reach, "--library=starter"]), "MATINEE_TOKEN" in capsys.readouterr().err) == (1, True)
+    monkeypatch.setenv("MATINEE_TOKEN", TOKEN)
+    assert (main(["serve", reach]), "--library" in capsys.readouterr().err) == (1, True)
+
+
+def test_a_rebuild_is_picked_up_and_a_damaged_one_is_not(client, service, tmp_path):
+    matinee.build(write_sources(tmp_path / "fewer", FILMS[:20]) / "movies.csv", library=service.folder)
+    assert client.get("/api/info").json()["films"] == 20
+    (service.folder / "library.json").write_text("{")
+    assert client.get("/api/info").json()["films"] == 20
+
+
+def test_servers_share_postgres_and_outlast_it(service, postgres, monkeypatch):
+    monkeypatch.setenv("MATINEE_DATABASE", postgres.fresh())
+    one, other = (client_of(matinee.open(service.folder)) for _ in range(2))
+    one.put("/api/profiles/me/ratings/1", json={"rating": 5})
+    first, second, *_ = ids(other.get("/api/recommend?profile=me"))
+    one.put(f"/api/profiles/me/ratings/{first}", json={"rating": 5})
+    one.delete(f"/api/films/{second}")
+    assert {first, second}.isdisjoint(ids(other.get("/api/recommend?profile=me")))
+    postgres.stop()
+    try:
+        for answer in (other.get("/api/recommend?profile=me"), other.get("/api/users/1"), other.delete("/api/films/1")):
+            assert (refused(answer), PASSWORD in answer.text) == (503, False)
+        assert second not in ids(similar := other.get("/api/similar?film=id:1&n=99"))
+        assert "cannot be reached" in similar.json()["notes"][0]
+        assert ids(other.get("/api/recommend?like=id:1"))
+        assert "matinee_database_up 0" in other.get("/metrics").text
+    finally:
+        postgres.start()
+    monkeypatch.setattr("matinee.live.monotonic", lambda: time.monotonic() + 60)  # where refusals are slow, it rests
+    assert len(other.get("/api/recommend?profile=me").json()["picks"]) == 10
