@@ -69,6 +69,7 @@ def test_one_error_shape_and_limits(client):
     for query in ("n=1001", "n=0", "n=1&n=2", "genres=Drama", "variety=nan", "method=magic"):
         assert refused(client.get(f"/api/recommend?user=1&{query}")) == 400
     assert (refused(client.get("/nothing")), refused(client.patch("/api/info"))) == (404, 405)
+    assert client.patch("/api/films/1").headers["allow"] == "GET, DELETE"
     assert refused(client.put("/api/profiles/me/ratings/1", json={"rating": 6})) == 400
     assert refused(client.post("/api/ratings", json={"ratings": [{"user": 1, "film": 1}] * 10_001})) == 400
     for path in ("match", "ratings", "similar"):

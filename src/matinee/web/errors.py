@@ -42,6 +42,9 @@ async def explain(request: Request, error: Exception) -> Response:
         case RequestValidationError():
             problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
             return refusal(400, " ".join(problems))
+        case HTTPException(status_code=405) if route := request.scope.get("route"):
+            methods = request.app.openapi()["paths"].get(route.path_format, ["get"])  # Starlette names one route's
+            return refusal(405, "This route takes other methods.", headers={"Allow": ", ".join(methods).upper()})
         case HTTPException():
             return refusal(error.status_code, error.detail, headers=error.headers)
     return refusal(500, "Matinee failed to answer. The server's log says why.")
