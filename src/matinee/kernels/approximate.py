@@ -43,11 +43,11 @@ class Cells:
     def near(self, vectors: Array, query: Array, allowed: Array, k: int) -> tuple[Array, Array]:
         """Allowed rows that very likely include the best `k`, and their products with the query.
 
-        Each round opens as many cells as all before it, until one brings nothing better. So a strict filter, or a
-        query that is near no cell, costs time and not recall.
+        Each round opens as many cells as all before it, until one brings nothing near the best. So a strict filter,
+        or a query that is near no cell, costs time and not recall.
         """
-        count = np.count_nonzero(allowed)
-        enough = max(LOOKED_AT * count**0.5, 4 * k)
+        count, rivals = np.count_nonzero(allowed), 3 * k
+        enough = max(LOOKED_AT * count**0.5, 2 * rivals)
         if count <= 4 * enough:
             rows = np.flatnonzero(allowed)
             return rows, products(vectors, rows, query)
@@ -57,7 +57,7 @@ class Cells:
             last = max(2 * first, 1 + int(enough * len(order) / count))
             more = self.members[spans(self.starts, order[first:last])[0]]
             found = products(vectors, more := more[allowed[more]], query)
-            settled = len(rows) >= max(enough / 2, k) and (found > np.partition(scores, -k)[-k]).sum() <= k // 20
+            settled = len(rows) >= enough / 2 and (found > np.partition(scores, -rivals)[-rivals]).sum() <= k // 20
             rows, scores, first = np.concatenate([rows, more]), np.concatenate([scores, found]), last
             if settled:
                 break

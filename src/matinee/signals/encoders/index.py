@@ -1,5 +1,6 @@
 """An inverted index from stems to films, weighted by BM25F."""
 
+import math
 from bisect import bisect_left
 from functools import partial
 
@@ -28,6 +29,7 @@ FIELDS = {
 OTHER_FIELD = (0.5, 0.5)
 UNSEARCHED = ("languages", "certificate", "trailer")
 SATURATION = 1.2
+RAREST = 8.8  # a word that one film has, whatever the size of the library
 
 
 def fields(model: Model) -> list[str]:
@@ -56,6 +58,9 @@ class Index:
         arrays, self.size = model.kept("search", partial(_fit, model)), len(model.films)
         self.stems, self.postings = Texts(**under("stems", arrays)), Sparse(**under("postings", arrays))
 
+    def _idf(self, holders: int) -> float:
+        return math.log((self.size + 1) / (holders + 0.5))
+
     def score(self, stems: list[str]) -> tuple[Array, dict[str, float]]:
         """Each film's BM25, and the rarity of those stems that some film has."""
         scores, rarities = np.zeros(self.size, np.float32), {}
@@ -63,6 +68,6 @@ class Index:
             if (place := bisect_left(self.stems, stem)) < len(self.stems) and self.stems[place] == stem:
                 films, amounts = self.postings.row(place)
                 if len(films):
-                    rarities[stem] = float(np.log(1 + (self.size - len(films) + 0.5) / (len(films) + 0.5)))
+                    rarities[stem] = RAREST * self._idf(len(films)) / self._idf(1)
                     scores[films] += rarities[stem] * amounts.astype(np.float32)
         return scores, rarities

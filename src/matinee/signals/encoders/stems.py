@@ -9,7 +9,8 @@ import numpy as np
 from matinee.data import titles
 from matinee.data.arrays import Array, Arrays, Texts, under
 
-_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ied|ies|ed|es|e|y|(?<![su])s)$")
+_ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed|es|e|(?<![su])s)$")
+_Y = re.compile(r"(?<=\w{2})ie[sd]?$")
 
 
 @cache
@@ -22,7 +23,7 @@ def stem(word: str) -> str:
     """Equal for "rob", "robs" and "robbed"; empty for a word that says nothing."""
     if word in _stop_words():
         return ""
-    root = _ENDING.sub("", word if word.isascii() else "".join(titles.words(word)))
+    root = _ENDING.sub("", _Y.sub("y", word if word.isascii() else "".join(titles.words(word))))
     return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root.isalpha() else root
 
 
