@@ -81,7 +81,7 @@ function credit({ starter, sources, coverage }) {
     (starter || sources.some((source) => /\bml-\w/.test(source))) &&
       h("p", null, "Ratings, titles and genres are from ", out("https://grouplens.org/datasets/movielens/", "MovieLens"), ", by GroupLens Research at the University of Minnesota (Harper and Konstan, 2015), who do not endorse Matinee. Not for commercial use."),
     coverage.model_written && h("p", null, "Directors, casts, themes and premises of some films are model-written, and may be wrong."),
-    coverage.poster && coverage.tmdb && h("p", null, "This product uses the ", out("https://www.themoviedb.org/", "TMDB"), " API but is not endorsed or certified by TMDB."),
+    h("p.tmdb", null, "This product uses the ", out("https://www.themoviedb.org/", "TMDB"), " API but is not endorsed or certified by TMDB."),
   );
 }
 

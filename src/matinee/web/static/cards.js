@@ -1,6 +1,6 @@
 // A film in a list, with its stars and marks, and the lists themselves.
 import { filmLink } from "./api.js";
-import { h, icon, named, sentence } from "./dom.js";
+import { h, icon, sentence } from "./dom.js";
 import { attempt } from "./notice.js";
 import { poster } from "./poster.js";
 import { me, rate, toggle } from "./profile.js";
@@ -47,7 +47,7 @@ export function actions(film, worded = false) {
 /** What the person said of a film, or else what they are expected to say. */
 export function verdict(film) {
   const seen = me.seen.get(film.id);
-  const guesses = Object.entries(film.predictions ?? {}).map(([name, n], _, all) => (all.length > 1 ? `${name} ★\u00a0${n.toFixed(1)}` : `★ ${n.toFixed(1)} predicted`));
+  const guesses = Object.entries(film.predictions ?? {}).map(([name, n], _, all) => (all.length > 1 ? `${sentence(name)} ★\u00a0${n.toFixed(1)}` : `★ ${n.toFixed(1)} predicted`));
   const said = seen ? (seen.rating ? `You gave it ★ ${seen.rating}` : "Seen") : me.watchlist.has(film.id) && "On your watchlist";
   const text = guesses.join(" · ") || said;
   return text && h("p.verdict", null, text);
@@ -62,7 +62,7 @@ export const score = (film, best) =>
 function card(film, best) {
   return h("li.card", null,
     poster(film),
-    h("h3", null, h("a", { href: filmLink(film), "aria-label": named(film), "data-key": "title", onkeydown: step }, film.title, " ", h("span", null, film.year && String(film.year)))),
+    h("h3", null, h("a", { href: filmLink(film), "data-key": "title", onkeydown: step }, film.title, " ", h("span", null, film.year && String(film.year)))),
     actions(film),
     best != null && score(film, best),
     verdict(film),

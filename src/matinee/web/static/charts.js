@@ -7,8 +7,9 @@ const brief = new Intl.NumberFormat("en", { notation: "compact" });
 export function chart(kind, title, pairs) {
   const most = Math.max(0, ...pairs.map(([, value]) => value));
   const figure = (value) => (kind === "bars" ? value.toLocaleString("en") : brief.format(value));
+  const leaders = pairs.filter(([, value]) => value === most).length;
   const item = ([name, value, words]) =>
-    h(value === most ? "li.top" : "li", null, h("span", null, name), h("i", { "--share": value / most }), h("b", null, words ?? figure(value)));
+    h(value === most && leaders <= 3 ? "li.top" : "li", null, h("span", null, name), h("i", { "--share": value / most }), h("b", null, words ?? figure(value)));
   return most > 0 && h("section.panel", null, h("h2", null, title), h(`ol.chart.${kind}`, null, pairs.map(item)));
 }
 

@@ -18,7 +18,7 @@ function form(params, { genres, languages }, { coverage, ratings }, apply) {
     field(label, h("input", props(name, { type: "range", min: 0, max: 1, step: 0.1, value: params[name] ?? 0 })), h("small", null, h("span", null, low), " ", h("span", null, high)));
   const byName = genres.map((genre) => [genre, genre]);
   const rated = ratings > 0 || coverage.votes;
-  return h("form.filters", { id: "filters", "aria-label": "Filters", onchange: (event) => event.target.reportValidity() && apply(Object.fromEntries(new FormData(event.currentTarget))) },
+  return h("form.filters", { id: "filters", "aria-label": "Filters", onsubmit: (event) => event.preventDefault(), onchange: (event) => event.target.reportValidity() && apply(Object.fromEntries(new FormData(event.currentTarget))) },
     menu("Genre", "genre", byName),
     menu("But not", "not_genre", byName, "Nothing"),
     coverage.year && [input("From year", "min_year", year), input("To year", "max_year", year)],

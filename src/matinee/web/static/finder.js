@@ -5,7 +5,7 @@ import { poster } from "./poster.js";
 
 const list = h("ul", { id: "suggestions", role: "listbox", "aria-label": "Suggestions", hidden: true, onmousedown: (event) => event.preventDefault() });
 const input = h("input", {
-  type: "search", role: "combobox", placeholder: "A title, a person or a plot", maxlength: 500, autocomplete: "off", spellcheck: "false",
+  type: "search", role: "combobox", placeholder: "Title, person or plot", maxlength: 500, autocomplete: "off", spellcheck: "false",
   "aria-label": "Search films", "aria-controls": "suggestions", "aria-autocomplete": "list", "aria-expanded": "false", "aria-keyshortcuts": "/",
   oninput: suggest, onkeydown: press, onblur: close,
 });

@@ -40,7 +40,7 @@ async function change(film, mark, text, save) {
 export const rate = (film, stars) => change(film, "seen", `${stars} ${stars === 1 ? "star" : "stars"} for ${film.title}.`, () => setStars(film, stars));
 
 const SAID = {
-  seen: ["is marked as seen", "is no longer marked as seen"],
+  seen: ["is marked as seen", "is no longer marked as seen or rated"],
   watchlist: ["is on your watchlist", "is off your watchlist"],
   "not-interested": ["will not be offered again", "may be offered again"],
 };

@@ -25,7 +25,7 @@ export async function start({ pages = 1 }) {
       currentTarget.ariaPressed = loved.has(film);
       invite();
     };
-    return h("li", null, h("button.choice", { "aria-label": named(film), title: named(film), "aria-pressed": String(loved.has(film)), onclick: choose }, poster(film), icon("heart")));
+    return h("li", null, h("button.choice", { title: named(film), "aria-pressed": String(loved.has(film)), onclick: choose }, poster(film), icon("heart"), h("span.unseen", null, named(film))));
   };
   const more = () => go(link("start", { pages: Number(pages) + 1 }), { replace: true });
   return [
