@@ -3,7 +3,7 @@ import { go, once } from "./api.js";
 import { $, h, put } from "./dom.js";
 import { finder } from "./finder.js";
 import { undoLast } from "./notice.js";
-import { button, heading, interval } from "./parts.js";
+import { button } from "./parts.js";
 import { load, me } from "./profile.js";
 import { library, taste } from "./views/figures.js";
 import { film } from "./views/film.js";
@@ -14,15 +14,17 @@ import { search } from "./views/search.js";
 import { start } from "./views/start.js";
 
 const VIEWS = new Map(Object.entries({ "": forYou, start, film, search, night, taste, library, profiles, import: importing }));
-const lost = () => [heading("Wrong door", "No such page"), button("Back to the foyer", "#/", ".main")];
+const lost = () => failure({ status: 404, message: "Nothing has this address." });
 const main = $("main");
 const scrolls = new Map(); // how far down each address was left
 let shown;
 let turn = 0;
 
-function failure(error) {
-  if (error.status === 401) return [heading("Tickets, please", "This server wants its token", "Your browser will ask: give any name, and the token as the password."), h("button.button.main", { onclick: () => location.reload() }, "Enter the token")];
-  return [heading("Intermission", "That did not work"), interval(error.status === 404 ? "Not on the programme" : "The reel has jammed", error.message, h("button.button.main", { onclick: () => go() }, "Try again"), button("Back to the foyer", "#/"))];
+function failure({ status, message }) {
+  const stop = (title, text, action, onclick) =>
+    h("div.interval", null, h("h1", { tabindex: -1 }, title), h("p.soft", null, text), h("div.line-up", null, h("button.button.main", { onclick }, action), button("Back to the foyer", "#/")));
+  if (status === 401) return stop("Tickets, please", "This server wants its token. When your browser asks, give any name, and the token as the password.", "Enter the token", () => location.reload());
+  return stop(status === 404 ? "Not on the programme" : "The reel has jammed", message, "Try again", () => go());
 }
 
 /** Redraw without losing one's place: rows stay scrolled, and focus goes to the same control in the same spot. */

@@ -26,8 +26,8 @@ const STYLES = [
   [/\bwar\b/, "earth", "block", "searchlights sunset pines"],
   [/fantasy/, "night", "serif", "crescent peaks door"],
   [/comedy.*romance/, "warm", "italic", "pair tiles window balloons"],
-  [/noir|myster/, "dark", "serif", "keyhole blinds vertigo"],
-  [/crime/, "dark", "block", "skyline blinds stairs road spotlight vertigo skyline"],
+  [/noir|myster/, "dark", "serif", "keyhole blinds vertigo spotlight window"],
+  [/crime/, "dark", "block", "skyline blinds stairs road spotlight searchlights skyline"],
   [/adventure/, "earth", "block", "peaks waves burst"],
   [/action/, "dark", "block", "slashes burst"],
   [/thriller/, "dark", "block", "vertigo blinds keyhole"],
@@ -51,7 +51,7 @@ const families = getComputedStyle(document.documentElement);
 function typeset(title, face, height) {
   ruler.font = `${FACES[face][0]} 100px ${families.getPropertyValue(`--${face}`)}`;
   const width = (line) => ruler.measureText(line).width / 100 + (face === "wide" ? 0.1 * line.length : 0);
-  const words = title.match(/\S{1,18}/gu) ?? [];
+  const words = title.match(/\S{1,18}(?: \d$)?/gu) ?? []; // a sequel's number stays with the last word
   for (let size = face === "block" ? 42 : 34; ; size--) {
     const lines = [];
     for (const word of words) {

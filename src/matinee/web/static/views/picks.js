@@ -28,7 +28,7 @@ async function shelves(params) {
 export async function forYou(params) {
   if (!me.seen.size && !me.watchlist.size) return "#/start";
   const [toggle, panel] = await filters("", params);
-  const kicker = `${me.name === "me" ? "Drawn" : `For ${me.name}, drawn`} from ${count(me.seen.size, "film")} you have seen`;
+  const kicker = `${me.name === "me" ? "Drawn" : `For ${me.name}, drawn`} from ${count(me.seen.size, "film")}`;
   return [h("div.programme", null, heading(kicker, "Today’s programme"), toggle), panel, await shelves(params).catch((error) => refused(error, "#/"))];
 }
 
