@@ -69,7 +69,8 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         terminal.note("Stopped.")
-        return 130
+        sys.stderr.flush()
+        os._exit(130)  # everything has been put away, but a normal exit would wait for the threads
     except (MatineeError, OSError, MemoryError) as error:
         terminal.note(f"matinee: {str(error) or 'out of memory'}")
         if isinstance(error, NotFoundError) and error.suggestions:

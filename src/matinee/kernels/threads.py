@@ -17,11 +17,14 @@ def cores() -> int:
 
 def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
     """Results in order. Few jobs run ahead, which bounds memory and lets Ctrl-C through."""
-    with ThreadPoolExecutor(workers := cores()) as pool:
-        running: deque[Future[R]] = deque()
+    pool = ThreadPoolExecutor(workers := cores())
+    running: deque[Future[R]] = deque()
+    try:
         for job in jobs:
             running.append(pool.submit(copy_context().run, work, job))
-            if len(running) > workers:
+            if len(running) > 2 * workers:
                 yield running.popleft().result()
         while running:
             yield running.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

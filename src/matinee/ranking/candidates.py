@@ -10,6 +10,7 @@ from matinee.ranking.evidence import Evidence
 from matinee.signals.histories import Histories
 
 BLOCK = 6000  # padded ratings scored at a time, so that the work stays in the cache
+CANDIDATES = 112
 FEW = 10
 WHOLE = np.array([0.4, 1, 0, 0, 0.4], np.float32)  # mixes of histories.WEIGHINGS
 RECENT = np.array([0.1, 0.4, 0, 0.5, 0.7], np.float32)
@@ -50,7 +51,7 @@ class Pool:
         scores = rough[:, :-1]
         if self.space:
             scores += self.space.taste(people.films, weights[:, None])[:, 0] @ self.vectors.T * self.lengths
-        for name, share in {"ease": 1.0, "after": 0.01 * recent}.items():
+        for name, share in {"ease": 1.0, "after": 1.0 * recent}.items():
             if share and name in self.links:
                 scores += self.links[name].spread(people.films, weights * share).take(self.films, 1, mode="clip")
         # Content has to speak for films that have no ratings, and for people who have few films.

@@ -59,11 +59,14 @@ class Evidence:
     def related(self, films: Array, weights: Array) -> tuple[Array, Array]:
         return self.content.related(films, weights[:, None] * (self._leads @ self.content.terms.fields))
 
-    def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
-        """People by channels by weighings by candidates."""
-        return np.concatenate([table.affinity(films, weights, candidates) for table in self.tables], 1)
-
     def features(self, people: Histories, candidates: Array) -> Array:
         """People by names by candidates."""
-        affinity = self.affinity(people.films, people.weights, candidates).reshape(len(people), -1, candidates.shape[1])
-        return np.concatenate([affinity, self.popularity.features(people, candidates)], 1)
+        sums = (table.affinity(people.films, people.weights, candidates) for table in self.tables)
+        flat = [each.reshape(len(people), -1, candidates.shape[1]) for each in sums]
+        return np.concatenate([*flat, self.popularity.features(people, candidates)], 1)
+
+    def itemised(self, person: Histories, candidates: Array) -> tuple[Array, Array]:
+        """For one person: the features, and the channels by films by candidates that they are sums of."""
+        pairs = np.concatenate([table.pairs(person.films[0], candidates) for table in self.tables])
+        sums = (person.weights[0] @ pairs).reshape(1, -1, len(candidates))
+        return np.concatenate([sums, self.popularity.features(person, candidates[None])], 1), pairs

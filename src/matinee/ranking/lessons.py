@@ -6,10 +6,9 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.ratings import LIKED, Ratings
-from matinee.ranking.candidates import Pool, blocks
+from matinee.ranking.candidates import CANDIDATES, Pool, blocks
 from matinee.ranking.evidence import Evidence
 
-CANDIDATES = 128
 DAY = 86_400
 HOLES = 0.15  # the share of a history hidden at random
 RETURN_WEIGHT = 1.0
@@ -71,6 +70,8 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
     chance = rng.uniform(1, 7, len(people)) / np.maximum(people.sums(liked), 1)
     named = liked & (rng.random(len(past)) < chance.repeat(people.lengths))
     newcomers = replace(people, stars=np.full_like(people.stars, 5), times=np.zeros_like(people.times))
+    # Any stretch of what is hidden at the end can be followed on from.
+    lead_in = _first(people, ~past, rng.integers(3, 11, len(people)).clip(max=people.sums(~past) // 2))
     return people.where(known), [
         Exercise("whole", undated.where(known), people.where(holes), people.where(~holes)),
         Exercise("whole", newcomers.where(named), people.where(holes), people.where(~holes), NEWCOMER_WEIGHT),
@@ -78,6 +79,12 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
             "whole", people.where(past), people.where(_first(people, later, 40)), people.where(past), RETURN_WEIGHT
         ),
         Exercise("recent", people.where(past), people.where(_first(people, following, 10)), people.where(past)),
+        Exercise(
+            "recent",
+            people.where(past | lead_in),
+            people.where(_first(people, ~past & ~lead_in, 10)),
+            people.where(past | lead_in),
+        ),
     ]
 
 
@@ -91,14 +98,19 @@ def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:
     useful = np.flatnonzero((liked.lengths > 0) & (exercise.shown.lengths > 0))
     lists = []
     for block in blocks(exercise.shown.take(useful)):
-        people, wanted = pool.evidence.histories(exercise.shown.take(useful[block])), liked.take(useful[block])
+        shown, wanted = exercise.shown.take(useful[block]), liked.take(useful[block])
+        people = pool.evidence.histories(shown)
         films, real = pool.shortlist(
             people, exercise.barred.take(useful[block]), CANDIDATES, exercise.blend == "recent"
         )
         hits = np.isin(_keys(np.arange(len(block))[:, None], films), _keys(wanted.owners(), wanted.films))
-        targets = (hits * exercise.weight / wanted.lengths[:, None] ** 0.6).astype(np.float32)
+        worth = (exercise.weight / wanted.lengths[:, None] ** 0.6).astype(
+            np.float32
+        )  # keen raters must not drown the rest
+        likes = shown.sums(~(shown.stars < LIKED))[:, None] + wanted.lengths[:, None]
         keep = hits.any(1)
-        lists.append((pool.evidence.features(people, films)[keep], targets[keep], real[keep].astype(np.float32)))
+        weights = (real * worth * likes).astype(np.float32) if exercise.blend == "unrated" else real.astype(np.float32)
+        lists.append((pool.evidence.features(people, films)[keep], (hits * worth)[keep], weights[keep]))
     return lists
 
 

@@ -13,8 +13,18 @@ from matinee.signals.tables import Vectors
 
 # Set by reading lists, not fitted. A part that the library lacks is left out of the mean.
 WEIGHTS = {
-    "genres": 1.0, "keywords": 1.0, "plot": 0.6, "tags": 0.5, "director": 0.35, "cast": 0.45, "series": 1.0,
-    "era": 0.25, "lsa": 0.6, "meaning": 1.6, "watched": 0.8, "liked": 0.4,
+    "genres": 1.0,
+    "keywords": 1.0,
+    "plot": 0.6,
+    "tags": 0.5,
+    "director": 0.35,
+    "cast": 0.45,
+    "series": 1.0,
+    "era": 0.25,
+    "lsa": 0.6,
+    "meaning": 1.6,
+    "watched": 0.8,
+    "liked": 0.4,
 }
 FROM_RATINGS = ("watched", "liked")
 SCARCE = ("keywords", "plot", "tags", "cast")  # even close films share few of these, so a little counts for much
@@ -39,9 +49,11 @@ class Likeness:
 
     def parts(self, films: Array, others: Array) -> tuple[Array, Array]:
         """Names by films by others: how alike the two are in that, from 0 to 1, and its share of their likeness."""
-        each = films[None], np.eye(len(films), dtype=np.float32)[None], others[None]
         era = np.exp2(np.abs(self.years[films][:, None] - self.years[others]) / -12)[None]
-        tables = [self.content.terms.affinity(*each)[0], *(space.affinity(*each)[0] for space in self.spaces.values())]
+        tables = [
+            self.content.terms.pairs(others, films).mT,
+            *(space.pairs(films, others) for space in self.spaces.values()),
+        ]
         parts = np.fmax(np.concatenate([*tables, era]), 0)
         # Titles alone prove little (Heat, The Heat): a series also shares people or a story.
         support = 4 * (self.support @ parts.transpose(1, 0, 2))

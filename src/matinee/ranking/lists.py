@@ -10,6 +10,8 @@ from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.progress import track
 from matinee.data.ratings import Ratings, Taste
+from matinee.ranking.account import Account
+from matinee.ranking.blends import Blends
 from matinee.ranking.candidates import blocks
 from matinee.ranking.filters import Selection
 from matinee.ranking.methods import EveryFilm, ForFilms, ForPeople, for_films, for_people
@@ -102,25 +104,25 @@ def _agreed(
         ranked = best(films, scores, len(rows))[0]
         own[rows.searchsorted(ranked)] = np.arange(len(ranked))
     joy = 1 - np.log1p(places / 10) / np.log1p(len(rows) / 10 + 1)
-    if (personal := model.part(Personal, False)).has_stars:
+    if (personal := model.part(Personal, False)).blends.has_stars:
         stars = personal.predict(people, np.tile(rows, (len(people), 1)))
         joy *= (stars / 5) * np.exp(3 * np.minimum(stars - HATED, 0))
     return rows, np.sqrt(np.sqrt(joy.mean(0) * joy.min(0)))
 
 
 def _personal_list(model: Model, method: ForPeople, group: Sequence[Taste], rows: Array, scores: Array) -> Picks:
+    accounts = [Account(model, taste, rows) for taste in group]
+
     def explain() -> list[str]:
-        reasons = [method.explain(taste, rows) if len(rows) else [] for taste in group]
+        reasons = [method.explain(account) if len(rows) else [] for account in accounts]
         if len(group) == 1:
             return reasons[0]
         whys = zip(*reasons, strict=True)
         return ["; ".join(_for(taste.name, why) for taste, why in zip(group, each, strict=True)) for each in whys]
 
     def predict() -> dict[str, Array]:
-        if not len(rows) or not (personal := model.part(Personal, False)).has_stars:
-            return {}
-        stars = personal.predict(Ratings.of(group), np.tile(rows, (len(group), 1)))
-        return {taste.name: own for taste, own in zip(group, stars, strict=True)}
+        can = len(rows) and model.part(Blends, False).has_stars
+        return {account.taste.name: account.stars() for account in accounts if can}
 
     return Picks(listed([taste.name for taste in group]), model.films, rows, scores, explain, predict)
 

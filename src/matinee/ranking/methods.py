@@ -9,7 +9,8 @@ import numpy as np
 from matinee.data.arrays import Array
 from matinee.data.errors import NotFoundError
 from matinee.data.options import RecommendOptions, SimilarOptions
-from matinee.data.ratings import Ratings, Taste
+from matinee.data.ratings import Ratings
+from matinee.ranking.account import Account
 from matinee.ranking.filters import Selection
 from matinee.ranking.likeness import Likeness
 from matinee.ranking.personal import Personal
@@ -28,7 +29,7 @@ class ForFilms(Protocol):
 
 class ForPeople(Protocol):
     def rank(self, people: Ratings, barred: Ratings, selection: Selection, n: int) -> tuple[Array, Array]: ...
-    def explain(self, taste: Taste, films: Array) -> list[str]: ...
+    def explain(self, account: Account) -> list[str]: ...
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,8 @@ class EveryFilmForPeople:
         scores[barred.owners(), barred.films] = -np.inf
         return np.broadcast_to(np.arange(scores.shape[1]), scores.shape), scores
 
-    def explain(self, taste: Taste, films: Array) -> list[str]:
-        return [self.method.why(taste, film) for film in films.tolist()]
+    def explain(self, account: Account) -> list[str]:
+        return [self.method.why(account.taste, film) for film in account.films.tolist()]
 
 
 def _check(method: str, known: Iterable[str], command: str) -> None:

@@ -9,13 +9,24 @@ import numpy as np
 from matinee.data.arrays import Array
 
 Slope = Callable[[Array, Array, Array], Array]  # of a loss, from the outputs, targets and weights of some lists
-MEMBERS, HIDDEN, BATCH, RATE, DECAY = 3, 16, 24, 0.02, 0.3
+MEMBERS, HIDDEN, BATCH, RATE, DECAY = 3, 16, 24, 0.02, 0.15
+RARITY = 6.5  # with `chance_slope`, an output less this is the log of a chance
 
 
 def ranking_slope(outputs: Array, targets: Array, weights: Array) -> Array:
     """Softmax cross-entropy within each list. Weights are 1, or 0 for padding."""
     odds = np.exp(outputs - outputs.max(1, keepdims=True)) * weights + 1e-20
     slope: Array = odds * (targets.sum(1, keepdims=True) / odds.sum(1, keepdims=True)) - targets
+    return slope
+
+
+def chance_slope(outputs: Array, targets: Array, weights: Array) -> Array:
+    """As above, with one more choice in each list, of any other film: so outputs compare between lists.
+
+    A list's weights are the sum of its targets and that choice's.
+    """
+    odds = np.exp(np.minimum(outputs - RARITY, 20)) * (weights > 0)
+    slope: Array = odds * weights / (1 + odds.sum(1, keepdims=True)) - targets
     return slope
 
 

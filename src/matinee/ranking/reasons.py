@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matinee.data.films import Film
 from matinee.data.genres import genre_key
 
-PHRASES = {"director": "directed by {}", "cast": "with {}", "keywords": "about {}", "tags": "tagged {}", "genres": "{}"}
+PHRASES = {"director": "directed by {}", "cast": "with {}", "keywords": "{}", "tags": "tagged {}", "genres": "{}"}
 
 
 def listed(names: Sequence[str]) -> str:
@@ -19,6 +19,6 @@ def shared(field: str, film: Film, others: Sequence[Film]) -> str:
     normal = genre_key if field == "genres" else str.lower
     theirs = {normal(value) for other in others for value in other.values(field)}
     common = [value for value in dict.fromkeys(film.values(field)) if normal(value) in theirs]
-    if field == "genres":
+    if field in ("genres", "keywords"):
         return ", ".join(common[:3])
     return PHRASES[field].format(listed(common[:2])) if common else ""

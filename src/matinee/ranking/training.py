@@ -17,22 +17,23 @@ from matinee.ranking import lessons
 from matinee.ranking.candidates import Pool
 from matinee.ranking.evidence import Evidence
 from matinee.ranking.lessons import Exercise, Lists
-from matinee.ranking.net import Net, ranking_slope, squared_slope
+from matinee.ranking.net import Net, chance_slope, ranking_slope, squared_slope
 from matinee.signals import from_ratings, popularity, standing, unrated
 from matinee.signals.content import Content
 from matinee.signals.crowd import Crowd
 from matinee.signals.model import Model
 
 PEOPLE = 3000  # exercises are drawn again, up to ROUNDS times, until this many people have done them
-ROUNDS = 5
+ROUNDS = 4
 FEWEST_LISTS = 150  # with fewer, a blend would learn noise, and the fixed one serves
 # Each blend's steps of training, and the features that it leaves out.
 BLENDS = {
     "whole": (400, ("/last2", "opinion dot/last", "opinion cosine")),
     "recent": (300, ("opinion dot/last", "opinion cosine")),
-    "unrated": (200, ("/last", "opinion dot", "opinion cosine", "ease/", "after/", "near/", "in their", "since their")),
+    "unrated": (500, ("/last", "opinion dot", "opinion cosine", "ease/", "after/", "near/", "in their", "since their")),
     "stars": (300, ("/last2",)),
 }
+SLOPES = {"stars": squared_slope, "unrated": chance_slope}
 Sheets = dict[str, list[Lists]]
 
 
@@ -74,7 +75,7 @@ def train(blend: str, lists: list[Lists], names: list[str]) -> Arrays:
     steps, unused = BLENDS[blend]
     columns = np.array([column for column, name in enumerate(names) if not any(part in name for part in unused)])
     features, targets, weights = map(np.concatenate, zip(*lists, strict=True))
-    net = Net.train(columns, features, targets, weights, squared_slope if blend == "stars" else ranking_slope, steps)
+    net = Net.train(columns, features, targets, weights, SLOPES.get(blend, ranking_slope), steps)
     return named(f"blends.{blend}", asdict(net))
 
 
@@ -83,7 +84,9 @@ def practise(model: Model, crowd: Crowd, head: int) -> tuple[Arrays, Sheets]:
     rounds = 1 if crowd.others else int(np.clip(-(-PEOPLE // len(crowd.sample)), 2, ROUNDS))
     # Outside the sample nothing is hidden, so with many more people than that one fit serves for both.
     refit = model.arrays["popularity.watched"].sum() < 20 * len(crowd.sample.films)
-    jobs = [partial(_practise, model, crowd, head, seed) for seed in range(rounds)]
+    jobs: list[Callable[[], tuple[Arrays, Sheets]]] = [
+        partial(_practise, model, crowd, head, seed) for seed in range(rounds)
+    ]
     jobs += [lambda: (from_ratings.fit(model.films, crowd, head), {})] * bool(refit)
     done = [result for _, result in zip(track("Learning from the ratings", jobs), in_parallel(call, jobs), strict=True)]
     counted = named("popularity", popularity.fit(model.films, crowd)) if not refit else {}

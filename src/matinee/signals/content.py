@@ -11,7 +11,7 @@ from matinee.data.films import Films
 from matinee.data.genres import genre_key
 from matinee.signals import words
 from matinee.signals.model import Model
-from matinee.signals.tables import Terms, first_places, unit
+from matinee.signals.tables import Terms, unit
 
 CHAMPIONS = 48  # a term leads only to its best-known films, so that a look-up costs the same in any library
 _SEQUEL = re.compile(r"(:| - |,? (part|vol|volume|chapter|episode)\b| (\d\d?|[ivx]{1,4})\b| and the ).*|^(the|an?) ")
@@ -37,16 +37,15 @@ def _words(*fields: str) -> Callable[[Films], Iterator[list[str]]]:
 
 def _kind(films: Films) -> Iterator[list[str]]:
     """Coarse facts. How much a catalogue says about a film is itself a sign of how well known it is."""
-    years, runtimes = (np.nan_to_num(films.number(name)).astype(int).tolist() for name in ("year", "runtime"))
-    votes = np.log2(1 + np.nan_to_num(films.number("votes")).clip(0)).astype(int).tolist()
-    texts = map(films.text, ("genres", "languages", "certificate", "keywords", "tagline"))
-    for year, runtime, vote, genres, languages, rated, keywords, tagline in zip(
-        years, runtimes, votes, *texts, strict=True
-    ):
-        told = len(keywords).bit_length()
+    numbers = (np.nan_to_num(films.number(name)).astype(int).tolist() for name in ("year", "runtime", "votes"))
+    texts = map(films.text, ("genres", "languages", "certificate", "keywords", "tagline", "overview"))
+    for year, runtime, votes, genres, languages, rated, keywords, tagline, plot in zip(*numbers, *texts, strict=True):
         yield [
-            *(f"{genres} {year // 10}", f"genres {genres}", f"years {year // 4}", f"runtime {runtime // 15}"),
-            *(f"language {languages[:2]}", f"rated {rated}", f"votes {vote}", f"told {told} {bool(tagline)}"),
+            *(f"{genres} {year // 10}", f"genres {genres}", f"{genres[:5]}: {year // 10}", f"rated {rated}"),
+            *(f"year {year}", f"years {year // 4}", f"runtime {runtime // 15}", f"language {languages[:2]}"),
+            *(f"votes {votes.bit_length()}", f"told {len(keywords).bit_length()} {bool(tagline)}"),
+            *(f"keywords {(keywords.count('|') ** 2).bit_length()}", f"plot {len(plot) // 100}"),
+            *(f"{genres.count('|')} genres", f"{languages.count('|')} languages"),
         ]
 
 
@@ -60,7 +59,7 @@ FIELDS: dict[str, tuple[Callable[[Films], Iterator[list[str]]], int]] = {
     "title": (_words("title"), 4),
     "tags": (_listed("tags"), 10),
     "plot": (_words("overview", "tagline"), 24),
-    "kind": (_kind, 8),
+    "kind": (_kind, 14),
 }
 PERSONAL = ("genres", "director", "cast", "keywords", "series")
 _IN_ORDER = ("director", "cast")  # billing matters more than rarity
@@ -155,8 +154,9 @@ class Content:
         places, lengths = spans(self.arrays["champions.starts"], self.terms.ids[films].ravel())
         others = self.arrays["champions.films"].take(places)
         worth = np.square(self.terms.weights[films]) * weights
-        same = first_places(others, len(self.terms.ids)).take(others)
-        return others, np.bincount(same, worth.ravel().repeat(lengths), len(others))
+        place = np.empty(len(self.terms.ids), np.int32)
+        place[others] = np.arange(len(others))
+        return others, np.bincount(place.take(others), worth.ravel().repeat(lengths), len(others))
 
     def matrix(self, rows: Array, field_weights: Array) -> Sparse:
         """These films by terms."""

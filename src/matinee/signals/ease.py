@@ -19,5 +19,5 @@ def count(block: Ratings, head: int) -> Arrays:
 
 def fit(crowd: Crowd, head: int) -> Arrays:
     pairs = crowd.total(partial(count, head=head), threaded=True)["gram"]
-    l2 = 40 * float(pairs.diagonal().max()) ** 0.35
+    l2 = 40 * float(pairs.diagonal().max(initial=1)) ** 0.35
     return named("ease", asdict(Links.of(*strongest(ease_weights(pairs, l2), LINKS, signed=False))))

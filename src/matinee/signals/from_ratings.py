@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 
-import numpy as np
-
 from matinee.data.arrays import Array, Arrays, named
 from matinee.data.films import Films
+from matinee.kernels.threads import in_parallel
 from matinee.signals import ease, order, popularity, taste
 from matinee.signals.crowd import Crowd
 
@@ -14,7 +13,7 @@ HEAD = 8192  # films-by-films matrices cover at most this many films
 
 def head_size(watched: Array) -> int:
     """Films with a handful of ratings have no links worth keeping, unless the library is tiny."""
-    return int(min(HEAD, max((watched >= 7).sum(), min(1000, np.count_nonzero(watched)))))
+    return min(HEAD, max(int((watched >= 7).sum()), min(1000, int((watched > 0).sum()))))
 
 
 def fit(films: Films, crowd: Crowd, head: int) -> Arrays:
@@ -27,6 +26,6 @@ def fit(films: Films, crowd: Crowd, head: int) -> Arrays:
         ("vectors", lambda: taste.fit("opinion", crowd, counted)),
     ]
     arrays = named("popularity", counted)
-    for shape, fit_signal in signals if head else []:
-        arrays |= named(shape, fit_signal())
+    for fitted in in_parallel(lambda signal: named(signal[0], signal[1]()), signals if head else []):
+        arrays |= fitted
     return arrays

@@ -11,6 +11,7 @@ from matinee.data.ratings import LIKED, Ratings
 # `opinion` is the stars less what anyone would give. The last two halve every 2 and 10 films into the past.
 WEIGHINGS = ("watched", "liked", "opinion", "last2", "last10")
 DISLIKED = 1.5
+PAUSE = 0.5  # each doubling of the minutes since a film ages it by this many films
 PERSON_DOUBT = 5  # a person's offset is believed as if they had this many more, average, ratings
 
 
@@ -50,7 +51,7 @@ class Histories:
         # no stars at all, it was named to be avoided.
         avoided = disliked * np.where(stars == 0, 1, np.clip(1.5 - lengths / 20, 0, 1))
         chosen = (real - avoided) * padded(people.weights())
-        age = _ages(times, real, position)
+        age = _ages(times, real, position) + PAUSE * np.log2(1 + (times[:, :1] - times) / np.float32(60)) * (times > 0)
         weights = np.empty((len(people), len(WEIGHINGS), len(position)), np.float32)
         weights[:, 0] = chosen
         weights[:, 1] = chosen * np.where(starred, stars >= bar, 0.5 + 0.5 / (1 + count))

@@ -14,7 +14,9 @@ from matinee.signals.tables import Links
 
 LINKS = 96
 HEAD = 4096
-DECAY = np.rint(16 * 0.5 ** (np.arange(16) / 6)).astype(np.int32)  # whole numbers add up the same in any order
+FORWARD = 4.0
+L2 = 20.0
+DECAY = np.arange(18, 0, -1, dtype=np.int32)  # whole numbers add up the same in any order
 
 
 def count(block: Ratings, head: int) -> Arrays:
@@ -27,16 +29,21 @@ def count(block: Ratings, head: int) -> Arrays:
 
 
 def fit(crowd: Crowd, head: int, popularity: Arrays) -> Arrays:
+    from scipy.linalg import solve
+
     head = min(head, HEAD)
     after = crowd.total(partial(count, head=head), threaded=True)["after"].astype(np.float32)
     if not after.any():
         return {}
-    scales = ((popularity["watched"][:head] + 5) ** -0.5).astype(np.float32)
-    after *= scales
-    after *= scales[:, None]
-    tables = {"after": after, "near": after + after.T}
-    return {
-        name: array
-        for table, matrix in tables.items()
-        for name, array in named(table, asdict(Links.of(*strongest(matrix, LINKS)))).items()
-    }
+    after /= 3 * DECAY[0]
+    near, watched = after + after.T, popularity["watched"][:head].astype(np.float32)
+    scales = (watched + 5) ** -0.5
+    near_links = Links.of(*strongest(near * scales * scales[:, None], LINKS))
+    # A ridge regression from the last few films to those around and after them: EASE, within a window.
+    after *= FORWARD
+    after += near
+    after[np.diag_indices(head)] += watched
+    near[np.diag_indices(head)] += watched + L2 * watched.max() ** 0.35
+    weights = solve(near.T, after, assume_a="gen", overwrite_a=True, check_finite=False)
+    np.fill_diagonal(weights, 0)
+    return named("near", asdict(near_links)) | named("after", asdict(Links.of(*strongest(weights, LINKS))))

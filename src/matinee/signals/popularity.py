@@ -17,7 +17,7 @@ TRAITS = ("fame", "quality", "age", "liked share", "buffs")  # the first three a
 FEATURES = (
     *TRAITS,
     *(f"{trait} gap/{weighing}" for weighing in ("watched", "last2", "last10") for trait in TRAITS[:3]),
-    *("in their time", "since their time", "years after their time"),
+    *("in their time", "since their time", "years after their time", "arrived since their time"),
     *("history length", "generosity", "dated", "last sitting", "days active", "usual fame"),
 )
 
@@ -50,6 +50,9 @@ def _details(block: Ratings, usual_stars: Array, edges: Array) -> Arrays:
         "surprise": per_film(surprises(block, usual_stars)),
         "liked": per_film(~(block.stars < LIKED)),
         "buffs": per_film(np.log(lengths).repeat(block.lengths)),
+        "dated": per_film(block.times > 0),
+        "when": per_film(block.times),
+        "when squared": per_film(np.square(block.times, dtype=float)),
         "eras": np.bincount(block.films * np.int64(ERAS) + edges.searchsorted(block.times), voice, size * ERAS),
     }
 
@@ -75,11 +78,15 @@ def fit(films: Films, crowd: Crowd) -> Arrays:
     eras = details["eras"].reshape(size, ERAS)
     eras = (eras / np.maximum(eras.sum(0), 1e-9) + 2e-5) / (eras.sum(1, keepdims=True) / max(eras.sum(), 1e-9) + 2e-5)
     traits = [np.log1p(watched), quality, age(years, newest), share("liked"), share("buffs")]
+    dated = np.maximum(details["dated"], 1)
+    when = details["when"] / dated
+    arrival = when - 1.5 * np.sqrt(np.maximum(details["when squared"] / dated - when**2, 0))
     return {
         **totals,
         "mean": np.array(mean, np.float32),
         "newest": newest,
         "edges": edges,
+        "arrival": arrival.astype(np.float32),  # about when people began to watch it
         "eras": eras.astype(np.float32),  # how much more watched than usual, in each era
         "traits": np.stack(traits, 1).astype(np.float32),
     }
@@ -97,7 +104,7 @@ class Popularity:
     def __init__(self, arrays: Arrays) -> None:
         self.traits, self.eras, self.edges = arrays["traits"], arrays["eras"], arrays["edges"]
         self.usual_stars = arrays["mean"] + self.traits[:, 1]
-        self.newest = float(arrays["newest"])
+        self.newest, self.arrival, self.month = float(arrays["newest"]), arrays["arrival"], YEAR / 12
         gap = np.arange(ERAS, dtype=np.float32) - np.arange(ERAS, dtype=np.float32)[:, None]
         around, after = np.exp2(-abs(gap) / 1.5), np.exp2(-abs(gap) / 2) * (gap >= 0)
         self.around, self.after = around / around.sum(1, keepdims=True), after / after.sum(1, keepdims=True)
@@ -121,10 +128,11 @@ class Popularity:
         out[:, 14:16] = np.log(periods @ self.eras.take(candidates, 0).mT + 1e-3) * dated[..., None]
         released = self.newest + 5 - np.exp(traits[:, 2])
         out[:, 16] = np.arcsinh(released - (1970 + present[:, :1] / YEAR).astype(np.float32)) * dated
+        out[:, 17] = np.arcsinh((self.arrival[candidates] - present[:, :1].astype(np.float32)) / self.month) * dated
 
         length, days_ago = people.real.sum(1, keepdims=True), (times[:, :1] - times) * (times > 0) / 86_400
         sitting = ((days_ago < 1) & people.real).sum(1, keepdims=True) / np.maximum(length, 1)
         active = np.log1p(days_ago.max(1, keepdims=True))
         habits = [np.log1p(length), people.offset, dated, sitting, active, usual[:, 0, :1]]
-        out[:, 17:] = np.concatenate(habits, 1)[..., None]
+        out[:, 18:] = np.concatenate(habits, 1)[..., None]
         return out

@@ -10,6 +10,8 @@ from matinee.data.films import Films
 from matinee.signals.model import Model
 from matinee.signals.popularity import YEAR
 
+PASSED_OVER = 0.125  # the audience of an old film that nobody rated
+
 
 def fit(films: Films, popularity: Arrays) -> Arrays:
     watched, starred, traits = popularity["watched"], popularity["starred"], popularity["traits"]
@@ -21,7 +23,7 @@ def fit(films: Films, popularity: Arrays) -> Arrays:
     # A film that came after the ratings is as well known as its terms suggest; an older one was passed over.
     end = 1970 + popularity["edges"][-1] / YEAR if popularity["edges"][-1] else popularity["newest"]
     too_new = ~(films.number("year") < int(end))
-    audience = np.where(watched > 0, watched, np.where(too_new, np.expm1(traits[:, 0].clip(0.4)), 0.1))
+    audience = np.where(watched > 0, watched, np.where(too_new, np.expm1(traits[:, 0].clip(0.4)), PASSED_OVER))
     return {
         "audience": (audience if watched.any() else votes + 1).astype(np.float32),
         "quality": np.where(from_catalogue, listed_quality, traits[:, 1]).astype(np.float32),

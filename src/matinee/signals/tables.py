@@ -1,8 +1,9 @@
 """The shapes in which signals store how films relate: vectors, links and terms.
 
-Each answers one question, `affinity(films, weights, candidates)`. Given people by films, people by weighings by films
-and people by candidates, it returns people by channels by weighings by candidates: the weighted sum of how each film
-relates to each candidate. That serves a history, a single film, and (with one weighing a film) every pair.
+Each answers two questions. `pairs(films, others)` is channels by films by others: how each film relates to each other.
+`affinity(films, weights, candidates)` is the weighted sum of that over a history, without working out every pair. It
+takes people by films, people by weighings by films and people by candidates, and gives people by channels by weighings
+by candidates.
 """
 
 from dataclasses import dataclass
@@ -18,13 +19,6 @@ def unit(vectors: Array) -> tuple[Array, Array]:
     return (vectors / np.maximum(lengths, 1e-12)[:, None]).astype(np.float32, copy=False), lengths.astype(np.float32)
 
 
-def first_places(items: Array, size: int) -> Array:
-    """A table from each item to one place where it stands. Other entries are junk: clearing them would cost more."""
-    places = np.empty(size, np.int32)
-    places[items] = np.arange(len(items), dtype=np.int32)
-    return places
-
-
 @dataclass(frozen=True)
 class Vectors:
     """A direction for each film. With lengths, films count unequally as evidence and as candidates."""
@@ -37,8 +31,14 @@ class Vectors:
         tastes: Array = scaled @ self.directions.take(films, 0)
         return tastes
 
-    def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
+    def pairs(self, films: Array, others: Array) -> Array:
         """The cosine channel and, with lengths, the dot product's."""
+        cosines: Array = self.directions.take(films, 0) @ self.directions.take(others, 0).T
+        if self.lengths is None:
+            return cosines[None]
+        return np.array([cosines, cosines * self.lengths[films, :1] * self.lengths[:, 1][others]])
+
+    def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
         if self.lengths is not None:
             weights = np.concatenate([weights, weights * self.lengths[:, 0][films][:, None]], 1)
         sums: Array = weights @ self.directions.take(films, 0) @ self.directions.take(candidates, 0).mT
@@ -73,16 +73,23 @@ class Links:
         np.add.at(sums.ravel(), targets.ravel(), strengths.ravel())
         return sums
 
-    def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
-        people, width = candidates.shape
+    def _pairs(self, films: Array, others: Array) -> Array:
+        """People by films by others, and a spare column where the links to any other film go."""
+        people, width = others.shape
         targets, strengths = self._rows(films)
-        columns = np.full((people, len(self.targets)), width, np.int32)  # links to other films go to a spare column
-        columns[np.arange(people)[:, None], np.minimum(candidates, len(self.targets) - 1)] = np.arange(width)
+        columns = np.full((people, len(self.targets)), width, np.int32)
+        columns[np.arange(people)[:, None], np.minimum(others, len(self.targets) - 1)] = np.arange(width)
         pairs = np.zeros((*films.shape, width + 1), np.float32)
         rows = np.arange(0, pairs.size, width + 1).reshape(*films.shape, 1)
         pairs.ravel()[rows + columns.take(targets)] = strengths
-        sums: Array = weights @ pairs
-        return sums[:, None, :, :width]
+        return pairs
+
+    def pairs(self, films: Array, others: Array) -> Array:
+        return self._pairs(films[None], others[None])[..., :-1]
+
+    def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
+        sums: Array = weights @ self._pairs(films, candidates)
+        return sums[:, None, :, :-1]
 
 
 @dataclass(frozen=True)
@@ -94,25 +101,42 @@ class Terms:
     fields: Array  # fields by columns: 1 where the column belongs to the field
     size: int  # of the vocabulary
 
-    def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
-        """A cosine channel for each field."""
-        (people, weighings, _), width = weights.shape, self.ids.shape[1]
-        known = self.ids.take(films, 0).reshape(people, -1)
-        offered = self.ids.take(candidates, 0).reshape(people, -1)
-        amounts = (weights[..., None] * self.weights.take(films, 0)[:, None]).reshape(people, weighings, -1)
-        # Each term is renumbered as one of its places among the candidates' terms.
-        known_at, offered_at = np.empty(known.shape, np.intp), np.empty(offered.shape, np.intp)
-        for person in range(people):
-            places = first_places(offered[person], self.size)
+    def _join(self, films: Array, others: Array) -> tuple[Array, Array, Array]:
+        """Renumbers each term of a person's `others` as one of its places among them.
+
+        Gives which of the films' terms the others have too, their new numbers, and those of the others' terms.
+        """
+        known, offered = (self.ids.take(rows, 0).reshape(len(rows), -1) for rows in (films, others))
+        known_at, offered_at = np.empty(known.shape, np.int32), np.empty(offered.shape, np.int32)
+        places = np.empty(self.size, np.int32)  # junk, which is found out below: clearing it would cost more
+        for person, numbers in enumerate(np.arange(offered.size, dtype=np.int32).reshape(offered.shape)):
+            places[offered[person]] = numbers
             known_at[person], offered_at[person] = places.take(known[person]), places.take(offered[person])
-        shift = np.arange(people)[:, None] * offered.shape[1]
-        known_at += shift
-        offered_at += shift
-        shared = np.flatnonzero((known_at >= shift) & (known_at < shift + offered.shape[1]) & (known > 0))
-        shared = shared[offered.take(known_at.take(shared)) == known.take(shared)]
-        profile, places = np.zeros((weighings, offered.size), np.float32), known_at.take(shared)
-        for sums, amount in zip(profile, amounts.transpose(1, 0, 2).reshape(weighings, -1), strict=True):
-            np.add.at(sums, places, amount.take(shared))
-        products = profile.take(offered_at, 1).reshape(weighings, people, -1, width) * self.weights.take(candidates, 0)
-        cosines: Array = (products.reshape(-1, width) @ self.fields.T).reshape(*products.shape[:3], -1)
-        return cosines.transpose(1, 3, 0, 2)
+        first = np.arange(0, offered.size, offered.shape[1], dtype=np.int32)[:, None]
+        own = (known_at - first).view(np.uint32) < offered.shape[1]
+        shared = np.flatnonzero((offered.take(known_at, mode="clip") == known) & own & (known > 0))
+        return shared, known_at.take(shared), offered_at
+
+    def _cosines(self, profiles: Array, offered_at: Array, others: Array) -> Array:
+        """People by fields by profiles by others."""
+        products = profiles.take(offered_at, 1).reshape(len(profiles), *others.shape, -1)
+        products *= self.weights.take(others, 0)
+        cosines: Array = self.fields @ products.reshape(-1, products.shape[3]).T
+        return cosines.reshape(-1, *products.shape[:3]).transpose(2, 0, 1, 3)
+
+    def pairs(self, films: Array, others: Array) -> Array:
+        """A cosine channel for each field. Quickest with the fewer films as `others`."""
+        shared, places, offered_at = self._join(films[None], others[None])
+        profiles = np.zeros((len(films), offered_at.size), np.float32)
+        profiles[shared // self.ids.shape[1], places] = self.weights.take(films, 0).take(shared)
+        cosines: Array = self._cosines(profiles, offered_at, others[None])[0]
+        return cosines
+
+    def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
+        shared, places, offered_at = self._join(films, candidates)
+        amounts = weights.transpose(1, 0, 2).reshape(weights.shape[1], -1).take(shared // self.ids.shape[1], 1)
+        amounts *= self.weights.take(films, 0).take(shared)
+        profiles = np.zeros((len(amounts), offered_at.size), np.float32)
+        for profile, amount in zip(profiles, amounts, strict=True):
+            np.add.at(profile, places, amount)
+        return self._cosines(profiles, offered_at, candidates)

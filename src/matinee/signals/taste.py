@@ -62,6 +62,8 @@ def fit(space: str, crowd: Crowd, popularity: Arrays) -> Arrays:
     roots = product @ _whiten(basis.T @ product)[0]
     rotation, strengths = _whiten(roots.T @ roots)
     # As in EASE, weak directions fade instead of being cut off.
-    kept = np.sqrt(strengths / (strengths + strengths[min(knee, len(strengths) // 4)])).astype(np.float32)
+    kept = np.sqrt(strengths / (strengths + strengths[min(knee, len(crowd.sample) // 20, len(strengths) - 1)])).astype(
+        np.float32
+    )
     directions, lengths = unit(roots @ (rotation * kept)[:, :size])
     return named(space, {"directions": directions, "lengths": np.stack([lengths * scales, lengths / scales], 1)})

@@ -9,7 +9,7 @@ from matinee.signals.content import Content
 from matinee.signals.tables import unit
 
 FILMS = 12_000  # the best-known rated films teach
-DIRECTIONS = 24  # content says little about the weaker ones
+DIRECTIONS = 64  # content says little about the weaker ones
 SPACES = ("watched", "liked")
 FIELD_WEIGHTS = {
     "genres": 0.7,
@@ -20,9 +20,9 @@ FIELD_WEIGHTS = {
     "title": 0.4,
     "tags": 0.7,
     "plot": 0.7,
-    "kind": 1.3,
+    "kind": 1.7,
 }
-L2 = 4.0
+L2 = 25.0
 
 
 def _ridge(terms: Any, targets: Array) -> Array:
@@ -66,7 +66,9 @@ def fill(content: Content, arrays: Arrays, ridge: Arrays, rows: Array) -> Arrays
     start = traits.shape[1]
     guesses[:, 2] = traits[rows, 2]  # its age is known
     traits[rows], eras[rows] = guesses[:, :start], 1
-    filled = {"popularity.traits": traits, "popularity.eras": eras}
+    arrival = arrays["popularity.arrival"].copy()
+    arrival[rows] = arrays["popularity.edges"][-1]
+    filled = {"popularity.traits": traits, "popularity.eras": eras, "popularity.arrival": arrival}
     for space in _spaces(arrays):
         directions, lengths = arrays[f"{space}.directions"].copy(), arrays[f"{space}.lengths"].copy()
         width = min(DIRECTIONS, directions.shape[1])

@@ -11,7 +11,7 @@ from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, starts_of, 
 from matinee.data.films import Films
 from matinee.signals.model import Model
 
-NOT_WORDS = ("id", "imdb", "tmdb", "poster")
+NOT_WORDS = ("id", "imdb", "tmdb", "poster", "trailer")
 _WORD = re.compile(r"\w\w+")  # scikit-learn's default
 
 
@@ -38,7 +38,7 @@ def count_terms(cells: Iterable[str], terms: Callable[[str], list[str]], vocabul
 
 
 def fit(films: Films) -> Arrays:
-    vocabulary, arrays = numbering(), {}
+    vocabulary, arrays = numbering(), dict[str, Array]()
     for field, cells in films.texts.items():
         if field not in NOT_WORDS:
             arrays |= named(f"counts.{field}", count_terms(cells, split, vocabulary).arrays())
