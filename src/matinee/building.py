@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,7 @@ from matinee.data import finder
 from matinee.data.arrays import Arrays, named, under
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
+from matinee.data.films import Films
 from matinee.data.progress import report
 from matinee.ranking import training
 from matinee.signals import content, encoders, words
@@ -43,25 +45,36 @@ def by_fame(dataset: Dataset) -> Dataset:
     )
 
 
-def fit(dataset: Dataset, meaning: Choice = None, looks: Choice = None, sentiment: Choice = None) -> Arrays:
-    """For a dataset in order of fame. Each pretrained model is off, True for the default, or a name or folder."""
+def describe(films: Films, notes: list[str], meaning: Choice, looks: Choice) -> Arrays:
+    """What needs no ratings."""
+    report("Reading what films are about")
+    arrays = (
+        named("finder", finder.fit(films)) | named("words", words.fit(films)) | named("content", content.fit(films))
+    )
+    return {**arrays, **encoders.fit(films, under("words", arrays), notes, meaning, looks)}
+
+
+def fit(
+    dataset: Dataset,
+    meaning: Choice = None,
+    looks: Choice = None,
+    sentiment: Choice = None,
+    vectors: Arrays | None = None,
+) -> Arrays:
+    """For a dataset in order of fame.
+
+    Each pretrained model is off, True for the default, or a name or folder. `vectors` were encoded before.
+    """
     if len(dataset.reviews):
         dataset = by_fame(judged(dataset, sentiment))
     elif sentiment:
         raise MatineeError("Sentiment needs a table of reviews among the sources, and there is none.")
     films, ratings = dataset.films, dataset.ratings
-    arrays = named("films", films.arrays()) | named("ratings", ratings.arrays())
-    for name, label, fit_films in (
-        ("finder", "Indexing titles", finder.fit),
-        ("words", "Counting words", words.fit),
-        ("content", "Weighing what films are about", content.fit),
-    ):
-        report(label)
-        arrays |= named(name, fit_films(films))
-    report("Finding themes")
-    arrays |= encoders.fit(films, under("words", arrays), dataset.report, meaning, looks)
+    arrays = {**named("films", films.arrays()), **named("ratings", ratings.arrays()), **(vectors or {})}
     arrays["popularity.watched"] = np.bincount(ratings.films, minlength=len(films))
-    return arrays | dict(training.fit(Model(films, ratings, arrays), Crowd.of(ratings)))
+    model = Model(films, ratings, arrays)
+    arrays = dict(training.fit(model, Crowd.of(ratings), partial(describe, films, dataset.report, meaning, looks)))
+    return arrays | {"finder.ranks": np.argsort(-arrays["standing.audience"], kind="stable").argsort().astype(np.int32)}
 
 
 def manifest(dataset: Dataset, sources: Sequence[Any]) -> Manifest:

@@ -87,7 +87,7 @@ class Finder:
         rows = {*np.sort(starting)[: 4 * n].tolist(), *islice(self.names.containing(" " + " ".join(typed)), n)}
         # A whole title goes first, unless it is obscure and likely just the start of a famous one.
         whole = self._whole(title)
-        ranked = sorted(rows.union(whole), key=lambda row: row / 30 if row in whole else row)
+        ranked = sorted(rows.union(whole), key=lambda row: self.names.ranks.item(row) / (30 if row in whole else 1))
         if year:
             ranked.sort(key=lambda row: self.films[row].year != year)
         elif dated := BARE_YEAR.fullmatch(title):
@@ -107,6 +107,9 @@ class Finder:
                     return Found(rows[0], rows[1:], exact)
         return None
 
+    def _is_famous(self, row: int) -> bool:
+        return self.names.ranks.item(row) < FAMOUS
+
     def _near_year(self, rows: Sequence[int], year: int | None) -> list[int]:
         if year is None:
             return list(dict.fromkeys(rows))
@@ -121,7 +124,7 @@ class Finder:
         def obscurity(name: tuple[int, int]) -> int:
             row, kind = name
             as_typed = f"| {' '.join(typed)} |" in self.names.words[row] + "|"
-            return (row + 10) * (1 if as_typed else 20) * (3 if kind == AKA else 1)
+            return (self.names.ranks.item(row) + 10) * (1 if as_typed else 20) * (3 if kind == AKA else 1)
 
         return [row for row, kind in sorted(self.names.called(key(title)), key=obscurity) if kind <= AKA]
 
@@ -129,7 +132,9 @@ class Finder:
         """A lone word such as "resurrection" is too common to stand for the film whose subtitle it is."""
         typed = bare(words(title))
         telling = len(typed) > 1 or len(list(islice(self.names.containing(f" {''.join(typed)} "), 3))) < 3
-        return [row for row, kind in self.names.called(key(title)) if kind <= HEAD or (telling and row < FAMOUS)]
+        return [
+            row for row, kind in self.names.called(key(title)) if kind <= HEAD or (telling and self._is_famous(row))
+        ]
 
     def _clipped(self, title: str) -> list[int]:
         """Without its small words: "godfather 2", "monty python holy grail"."""
@@ -137,7 +142,7 @@ class Finder:
             return []
         rows = islice(self.names.containing(f" {max(wanted, key=len)} "), 200)
         names = ((row, name.split()) for row in rows for name in self.names.words[row].split("|"))
-        return [row for row, name in names if skeleton(name) == wanted and (len(wanted) > 1 or row < FAMOUS)]
+        return [row for row, name in names if skeleton(name) == wanted and (len(wanted) > 1 or self._is_famous(row))]
 
     def _misspelt(self, title: str) -> list[int]:
         """Short titles lie close together, and real words are seldom typos, so both get less room."""
@@ -160,8 +165,8 @@ class Finder:
         for places, keys in pools:
             for name, slips, at in process.extract(wanted, keys, scorer=OSA.distance, score_cutoff=room, limit=None):
                 row, kind = self.names.at(places[at])
-                near = row < FAMOUS or slips * (14 if real else 7) <= len(wanted)
-                named = kind < TAIL or (row < FAMOUS and len(typed) > 1)
+                near = self._is_famous(row) or slips * (14 if real else 7) <= len(wanted)
+                named = kind < TAIL or (self._is_famous(row) and len(typed) > 1)
                 if near and named and digits(name) == digits(wanted) and (len(wanted) > 4 or set(name) >= set(wanted)):
                     found.append((slips, kind > AKA, row))
         return [row for slips, _, row in sorted(found) if slips == min(found)[0]]
@@ -174,7 +179,7 @@ class Finder:
         rows = list(islice(self.names.containing(f" {' '.join(typed)} "), 10))
         if len(typed) == 1 and (len(rows) != 1 or bare(words(self.films[rows[0]].title))[:1] != typed):
             return []
-        return [row for row in rows if row < FAMOUS]
+        return [row for row in rows if self._is_famous(row)]
 
     def _starting_nearly(self, wanted: str) -> Iterator[int]:
         from rapidfuzz import process
@@ -196,5 +201,5 @@ class Finder:
 
     @cached_property
     def _famous(self) -> tuple[Sequence[int], list[str]]:
-        places = np.flatnonzero(self.names.rows < FAMOUS).tolist()
+        places = np.flatnonzero(self.names.ranks[self.names.rows] < FAMOUS).tolist()
         return places, [self.names.keys[place] for place in places]

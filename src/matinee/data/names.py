@@ -65,6 +65,8 @@ class Names:
     def __init__(self, films: Films, arrays: Arrays) -> None:
         self.films, self.arrays = films, arrays
         self.rows, self.kinds = arrays["rows"], arrays["kinds"]
+        # Places by fame. They differ from the rows for new films, which have no ratings yet.
+        self.ranks = arrays["ranks"] if "ranks" in arrays else np.arange(len(films))
         self.keys = Texts(**under("keys", arrays))
         self.words = Texts(**under("words", arrays))  # a line a film: "| the matrix | its other title "
 

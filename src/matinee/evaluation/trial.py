@@ -7,12 +7,10 @@ from typing import Self
 import numpy as np
 
 from matinee import building
-from matinee.data.arrays import Array, Arrays, named
+from matinee.data.arrays import Array
 from matinee.data.dataset import Dataset
 from matinee.data.ratings import Ratings
 from matinee.evaluation.splits import Split, moved
-from matinee.ranking import training
-from matinee.signals.crowd import Crowd
 from matinee.signals.model import Model
 
 MEANING = "vectors.meaning.directions"  # slow to encode, and owes nothing to ratings
@@ -34,7 +32,7 @@ class Trial:
         dataset = building.by_fame(Dataset(films, split.known))
         order = np.array([films.texts["id"].find(id) for id in dataset.films.text("id")])
         if MEANING in whole.arrays and "tags" not in whole.films:
-            arrays = _fit_with(dataset, {MEANING: whole.arrays[MEANING][split.rows[order]]})
+            arrays = building.fit(dataset, vectors={MEANING: whole.arrays[MEANING][split.rows[order]]})
         else:
             arrays = building.fit(dataset)
             if MEANING in whole.arrays:
@@ -42,11 +40,3 @@ class Trial:
         among = None if split.among is None else order.argsort()[split.among]
         model = Model(dataset.films, dataset.ratings, arrays)
         return cls(model, moved(split.shown, order), moved(split.hidden, order), among, time.perf_counter() - start)
-
-
-def _fit_with(dataset: Dataset, vectors: Arrays) -> Arrays:
-    """Fit the catalogue alone, add the vectors, then learn from the ratings."""
-    films, ratings = dataset.films, dataset.ratings
-    arrays = {**building.fit(Dataset(films, Ratings.of([]))), **named("ratings", ratings.arrays()), **vectors}
-    arrays["popularity.watched"] = np.bincount(ratings.films, minlength=len(films))
-    return arrays | dict(training.fit(Model(films, ratings, arrays), Crowd.of(ratings)))

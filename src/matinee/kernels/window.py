@@ -1,25 +1,22 @@
 """Counts of films that stand close together in a history."""
 
+import numpy as np
+
 from matinee.data.arrays import Array
 from matinee.kernels.jit import kernel
 
 
 @kernel
-def count_followers(
-    starts: Array, films: Array, times: Array, decay: Array, counts: Array, part: int, parts: int
-) -> None:
-    """Add `decay[d]` to `counts[a, b]` where b comes d + 1 films after a: twice within an hour, thrice in a minute.
+def count_followers(places: Array, ends: Array, films: Array, times: Array, window: int, counts: Array) -> None:
+    """For the film a at each place, add to `counts[a, b]` for each b in the window after it.
 
-    Fills only one part's rows, so that threads can share the counts.
+    Nearer films count more: twice that within the hour, and thrice within the minute. Whole numbers add up the same
+    in any order. With the places in order of film, the row stays in the cache. Films in the tail must be the last column.
     """
-    head, window = len(counts), len(decay)
-    for person in range(len(starts) - 1):
-        end = starts[person + 1]
-        for place in range(starts[person], end):
-            film, last = films[place], min(place + window, end - 1)
-            # A window that shares one time is a bulk import, and has no order.
-            if film < head and film % parts == part and times[place] > 0 and times[last] > times[place]:
-                for later in range(place + 1, last + 1):
-                    if films[later] < head:
-                        gap = times[later] - times[place]
-                        counts[film, films[later]] += decay[later - place - 1] * (1 + (gap < 3600) + (gap < 60))
+    for at in range(len(places)):
+        place = places[at]
+        last, row, then = min(place + window, ends[at] - 1), counts[films[place]], times[place]
+        if then > 0 and times[last] > then:  # a window that shares one time is a bulk import, and has no order
+            for later in range(np.uint64(place + 1), np.uint64(last + 1)):
+                gap = times[later] - then
+                row[films[later]] += (window + 1 + place - np.int64(later)) * (1 + (gap < 3600) + (gap < 60))

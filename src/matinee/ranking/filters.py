@@ -35,7 +35,7 @@ class Sieve:
     def select(self, options: ListOptions, among: Array | None = None, exclude: Array | None = None) -> Selection:
         """`among` and `exclude` are rows of the catalogue."""
         rules = tuple(getattr(options, name) for name in RULES)
-        select = self._cached if among is None and exclude is None else self._select
+        select: Callable[..., Selection] = self._cached if among is None and exclude is None else self._select
         return select(rules, options.obscurity, options.n if options.obscurity else 0, among, exclude)
 
     def _select(

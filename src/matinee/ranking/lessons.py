@@ -8,7 +8,9 @@ from matinee.data.arrays import Array
 from matinee.data.ratings import LIKED, Ratings
 from matinee.ranking.candidates import CANDIDATES, Pool, blocks
 from matinee.ranking.evidence import Evidence
+from matinee.ranking.net import Lists
 
+PUPILS = 4000  # people of the sample who do the exercises
 DAY = 86_400
 HOLES = 0.15  # the share of a history hidden at random
 RETURN_WEIGHT = 1.0
@@ -24,9 +26,6 @@ class Exercise:
     hidden: Ratings
     barred: Ratings
     weight: float = 1.0
-
-
-Lists = tuple[Array, Array, Array]  # features, targets and weights, as Net.train takes them
 
 
 def _some(people: Ratings, share: float, rng: np.random.Generator) -> Array:
@@ -47,7 +46,8 @@ def _tails(people: Ratings, rng: np.random.Generator) -> tuple[Array, Array]:
     cut[owners[drawn]] = drawn
     dated = people.sums(people.times != people.times[people.starts[owners]]) > 0
     last_few = np.minimum(people.lengths // 5, 10) * (dated & (best == 0))
-    return place >= cut[owners], after < (last_few * rng.uniform(1, 2, len(people))).astype(int)[owners]
+    later: Array = place >= cut[owners]
+    return later, after < (last_few * rng.uniform(1, 2, len(people))).astype(int)[owners]
 
 
 def _first(people: Ratings, marked: Array, most: int | Array) -> Array:
@@ -60,9 +60,10 @@ def _first(people: Ratings, marked: Array, most: int | Array) -> Array:
 def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
     """What the signals may learn from, and exercises on the rest."""
     rng = np.random.default_rng(seed)
-    later, following = _tails(people, rng)
+    pupils = people.owners() < PUPILS
+    later, following = (marks & pupils for marks in _tails(people, rng))
     past = ~later & ~following
-    holes = past & (rng.random(len(past)) < HOLES)
+    holes = pupils & past & (rng.random(len(past)) < HOLES)
     known = past & ~holes
     undated = replace(people, times=people.times * ~_some(people, 0.1, rng))
     # A newcomer names a few favourites, with no dates.
@@ -73,6 +74,7 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
     # Any stretch of what is hidden at the end can be followed on from.
     lead_in = _first(people, ~past, rng.integers(3, 11, len(people)).clip(max=people.sums(~past) // 2))
     return people.where(known), [
+        Exercise("stars", undated.where(known), people.where(holes), people.where(~holes)),
         Exercise("whole", undated.where(known), people.where(holes), people.where(~holes)),
         Exercise("whole", newcomers.where(named), people.where(holes), people.where(~holes), NEWCOMER_WEIGHT),
         Exercise(
@@ -89,7 +91,8 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
 
 
 def _keys(owners: Array, films: Array) -> Array:
-    return owners.astype(np.int64) << 32 | films
+    keys: Array = owners.astype(np.int64) << 32 | films
+    return keys
 
 
 def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:

@@ -28,6 +28,14 @@ WEIGHTS = {
 }
 FROM_RATINGS = ("watched", "liked")
 SCARCE = ("keywords", "plot", "tags", "cast")  # even close films share few of these, so a little counts for much
+# What to say of a part that shares nothing nameable, and from what likeness.
+WORDED = {
+    "plot": ("a similar story", 0.3),
+    "meaning": ("a similar story", 0.45),
+    "lsa": ("similar themes", 0.6),
+    "watched": ("watched by the same people", 0.25),
+    "liked": ("liked by the same people", 0.5),
+}
 GROWN_UP = ("horror", "thriller", "crime", "war", "filmnoir")
 SEQUELS = 3  # of a film's own series in any ten places
 CANDIDATES = 64  # from each source
@@ -136,14 +144,12 @@ class Likeness:
 
     def _why(self, film: Film, other: Film, parts: Array, shares: Array) -> str:
         phrases = []
-        for at in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)]:
+        for at in np.argsort(-shares, kind="stable")[: np.count_nonzero(shares > 0.005)]:
             name, part = self.names[at], parts[at]
             if name == "series":
                 phrases.append("same series" if part > 0.6 else "a related title" if part > 0.3 else "")
-            elif name in FROM_RATINGS:
-                phrases.append("watched by the same people" if shares[at] > 0.03 else "")
-            elif name in ("plot", "lsa", "meaning"):
-                phrases.append("a similar story" if part > (0.25 if name == "plot" else 0.45) else "")
+            elif name in WORDED:
+                phrases.append(WORDED[name][0] if part > WORDED[name][1] else "")
             else:
                 phrases.append(shared(name, other, [film]))
         return "; ".join(list(dict.fromkeys(filter(None, phrases)))[:3]) or "little in common"

@@ -1,6 +1,6 @@
 """The blend: a small neural net that turns a candidate's features into one number."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from matinee.data.arrays import Array
 
+Lists = tuple[Array, Array, Array]  # lists by features by candidates; targets and weights, as lists by candidates
 Slope = Callable[[Array, Array, Array], Array]  # of a loss, from the outputs, targets and weights of some lists
 MEMBERS, HIDDEN, BATCH, RATE, DECAY = 3, 16, 24, 0.02, 0.15
 RARITY = 6.5  # with `chance_slope`, an output less this is the log of a chance
@@ -86,16 +87,16 @@ class Net:
         return slopes
 
     @classmethod
-    def train(cls, columns: Array, features: Array, targets: Array, weights: Array, slope: Slope, steps: int) -> Self:
-        """AdamW on lists by features by candidates. The members learn apart, and their mean is the net."""
+    def train(cls, columns: Array, sheets: Sequence[Lists], slope: Slope, steps: int) -> Self:
+        """AdamW. The members learn apart, and their mean is the net."""
         rng, width = np.random.default_rng(0), len(columns)
-        features = features.take(columns, 1)
-        some = features[:: len(features) // 500 + 1]
+        targets, weights = (np.concatenate([sheet[part] for sheet in sheets]) for part in (1, 2))
+        some = np.concatenate([features[:: len(targets) // 500 + 1] for features, _, _ in sheets]).take(columns, 1)
         centre, spread = some.mean((0, 2))[:, None], some.std((0, 2))[:, None]
         scale = (spread > 1e-5) / np.maximum(spread, 1e-5)  # a feature that never varied says nothing
-        inputs = np.ones((len(features), features.shape[2], width + 1), np.float32)  # the ones carry the bias
-        for start in range(0, len(features), 64):
-            inputs[start : start + 64, :, :width] = _squash(features[start : start + 64], centre, scale).mT
+        inputs, end = np.ones((*targets.shape, width + 1), np.float32), 0  # the ones carry the bias
+        for features, _, _ in sheets:
+            inputs[end : (end := end + len(features)), :, :width] = _squash(features.take(columns, 1), centre, scale).mT
         first = rng.standard_normal((MEMBERS, HIDDEN, width + 1), np.float32) * (0.5 / width**0.5)
         second = rng.standard_normal((MEMBERS, 1, HIDDEN), np.float32) * 0.1
         moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in (first, second)]

@@ -1,23 +1,22 @@
 """Fitting the default method: the signals, and the blends over them."""
 
-from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from operator import call
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from matinee.data.arrays import Array, Arrays, named, under
-from matinee.data.progress import report, track
+from matinee.data.arrays import Arrays, named, under
+from matinee.data.progress import track
+from matinee.data.ratings import Ratings
 from matinee.kernels.threads import in_parallel
 from matinee.ranking import lessons
 from matinee.ranking.candidates import Pool
 from matinee.ranking.evidence import Evidence
-from matinee.ranking.lessons import Exercise, Lists
-from matinee.ranking.net import Net, chance_slope, ranking_slope, squared_slope
+from matinee.ranking.lessons import Exercise
+from matinee.ranking.net import Lists, Net, chance_slope, ranking_slope, squared_slope
 from matinee.signals import from_ratings, popularity, standing, unrated
 from matinee.signals.content import Content
 from matinee.signals.crowd import Crowd
@@ -26,104 +25,99 @@ from matinee.signals.model import Model
 PEOPLE = 3000  # exercises are drawn again, up to ROUNDS times, until this many people have done them
 ROUNDS = 4
 FEWEST_LISTS = 150  # with fewer, a blend would learn noise, and the fixed one serves
-# Each blend's steps of training, and the features that it leaves out.
+NEED_RATINGS = ("opinion dot", "opinion cosine", "ease/", "after/", "near/", "in their", "since their")
+# Each blend's loss, its steps of training, and the features that it leaves out.
 BLENDS = {
-    "whole": (400, ("/last2", "opinion dot/last", "opinion cosine")),
-    "recent": (300, ("opinion dot/last", "opinion cosine")),
-    "unrated": (500, ("/last", "opinion dot", "opinion cosine", "ease/", "after/", "near/", "in their", "since their")),
-    "stars": (300, ("/last2",)),
+    "whole": (ranking_slope, 400, ("/last2", "opinion dot/last", "opinion cosine")),
+    "recent": (ranking_slope, 300, ("opinion dot/last", "opinion cosine")),
+    "unrated": (chance_slope, 500, (*NEED_RATINGS, "/last", "lsa")),
+    "stars": (squared_slope, 300, ("/last2",)),
 }
-SLOPES = {"stars": squared_slope, "unrated": chance_slope}
-Sheets = dict[str, list[Lists]]
+T = TypeVar("T")
+Sheet = tuple[str, list[Lists]]  # for one blend
 
 
 def _with(model: Model, arrays: Arrays) -> Model:
     return Model(model.films, model.ratings, {**model.arrays, **arrays})
 
 
-def _practise(model: Model, crowd: Crowd, head: int, seed: int) -> tuple[Arrays, Sheets]:
-    """Fit the signals without some of the sample's ratings, and set the exercises against them."""
-    known, exercises = lessons.draw(crowd.sample, seed)
-    signals = from_ratings.fit(model.films, replace(crowd, sample=known), head)
-    evidence = Evidence(_with(model, signals))
-    pool = Pool(evidence, np.arange(head))
-    sheets: Sheets = defaultdict(list, stars=lessons.star_lists(exercises[0], evidence))
-    for exercise in exercises:
-        sheets[exercise.blend] += lessons.ranking_lists(exercise, pool)
-    return signals, sheets
+def _signals(model: Model, crowd: Crowd, head: int, seed: int | None) -> tuple[Arrays, list[Exercise]]:
+    """With a seed, fitted without some of the sample's ratings, and exercises in finding those."""
+    known, exercises = (crowd.sample, []) if seed is None else lessons.draw(crowd.sample, seed)
+    return from_ratings.fit(model.films, replace(crowd, sample=known), head), exercises
 
 
-def _practise_unrated(model: Model, crowd: Crowd, third: int) -> Sheets:
+def _practise(model: Model, head: int, exercise: Exercise) -> Sheet:
+    evidence = Evidence(model)
+    if exercise.blend == "stars":
+        return exercise.blend, lessons.star_lists(exercise, evidence)
+    return exercise.blend, lessons.ranking_lists(exercise, Pool(evidence, np.arange(head)))
+
+
+def _practise_unrated(model: Model, people: Ratings, third: int) -> Sheet:
     """Pretend that a third of the films have no ratings."""
     rated = np.flatnonzero(model.arrays["popularity.watched"])[: unrated.FILMS]
     probes, content = rated[third::3], model.part(Content)
     ridge = unrated.fit(content, model.arrays, np.setdiff1d(rated, probes))
     evidence = Evidence(_with(model, unrated.fill(content, model.arrays, ridge, probes)))
-    people = crowd.sample.take(np.arange(len(crowd.sample))[:1000])
     hidden = np.isin(people.films, probes)
-    shown = people.where(~hidden)
-    return {
-        "unrated": lessons.ranking_lists(
-            Exercise("unrated", shown, people.where(hidden), shown), Pool(evidence, probes)
-        )
-    }
+    exercise = Exercise("unrated", shown := people.where(~hidden), people.where(hidden), shown)
+    return "unrated", lessons.ranking_lists(exercise, Pool(evidence, probes))
+
+
+def _guesses(model: Model) -> Arrays:
+    watched, content = model.arrays["popularity.watched"], model.part(Content)
+    ridge = unrated.fit(content, model.arrays, np.flatnonzero(watched))
+    return {**named("ridge", ridge), **unrated.fill(content, model.arrays, ridge, np.flatnonzero(watched == 0))}
 
 
 def train(blend: str, lists: list[Lists], names: list[str]) -> Arrays:
     if sum(len(targets) for _, targets, _ in lists) < FEWEST_LISTS:
         return {}
-    steps, unused = BLENDS[blend]
+    slope, steps, unused = BLENDS[blend]
     columns = np.array([column for column, name in enumerate(names) if not any(part in name for part in unused)])
-    features, targets, weights = map(np.concatenate, zip(*lists, strict=True))
-    net = Net.train(columns, features, targets, weights, SLOPES.get(blend, ranking_slope), steps)
-    return named(f"blends.{blend}", asdict(net))
+    return named(f"blends.{blend}", asdict(Net.train(columns, lists, slope, steps)))
 
 
-def practise(model: Model, crowd: Crowd, head: int) -> tuple[Arrays, Sheets]:
-    """The signals that ratings teach, and the blends' exercises."""
-    rounds = 1 if crowd.others else int(np.clip(-(-PEOPLE // len(crowd.sample)), 2, ROUNDS))
-    # Outside the sample nothing is hidden, so with many more people than that one fit serves for both.
-    refit = model.arrays["popularity.watched"].sum() < 20 * len(crowd.sample.films)
-    jobs: list[Callable[[], tuple[Arrays, Sheets]]] = [
-        partial(_practise, model, crowd, head, seed) for seed in range(rounds)
-    ]
-    jobs += [lambda: (from_ratings.fit(model.films, crowd, head), {})] * bool(refit)
-    done = [result for _, result in zip(track("Learning from the ratings", jobs), in_parallel(call, jobs), strict=True)]
-    counted = named("popularity", popularity.fit(model.films, crowd)) if not refit else {}
-    signals = {**done[-1][0], **counted}
-    sheets: Sheets = defaultdict(list)
-    report("Learning about films with no ratings")
-    ridge, *probed = in_parallel(call, _unrated_jobs(_with(model, signals), crowd))
-    for sheet in [sheet for _, sheet in done] + probed:
-        for blend, lists in sheet.items():
-            sheets[blend] += lists
-    unseen = np.flatnonzero(signals["popularity.watched"] == 0)
-    return {**signals, **named("ridge", ridge), **unrated.fill(model.part(Content), signals, ridge, unseen)}, sheets
+def _run(label: str, jobs: Sequence[Callable[[], T]]) -> list[T]:
+    return [result for _, result in zip(track(label, jobs), in_parallel(call, jobs), strict=True)]
 
 
-def _unrated_jobs(model: Model, crowd: Crowd) -> list[Callable[[], Any]]:
-    rated = np.flatnonzero(model.arrays["popularity.watched"])
-    ridge = partial(unrated.fit, model.part(Content), model.arrays, rated)
-    return [ridge, *(partial(_practise_unrated, model, crowd, third) for third in range(3) if len(rated) > 100)]
+def practise(model: Model, crowd: Crowd, head: int, describe: Callable[[], Arrays]) -> tuple[Model, list[Sheet]]:
+    """The model with its signals, and the blends' exercises."""
+    watched = model.arrays["popularity.watched"]
+    rounds = 1 if crowd.others else min(max(2, -(-PEOPLE // len(crowd.sample))), ROUNDS)
+    # Only the sample's ratings are hidden, so among very many people one fit serves both to practise and to answer.
+    refit = watched.sum() < 20 * len(crowd.sample.films)
+    fits = [partial(_signals, model, crowd, head, seed) for seed in [*range(rounds), *[None] * bool(refit)]]
+    (content, _), *fitted = _run("Learning from the ratings", [lambda: (describe(), []), *fits])
+    model = _with(model, content)
+    totals = {} if refit else named("popularity", crowd.total(partial(popularity.tally, size=len(watched))))
+    final, some = _with(model, {**fitted[-1][0], **totals}), crowd.sample.between(0, min(1000, len(crowd.sample)))
+    jobs = [partial(_practise_unrated, final, some, third) for third in range(3) if np.count_nonzero(watched) > 100]
+    jobs += [partial(_practise, _with(model, signals), head, each) for signals, drawn in fitted for each in drawn]
+    return final, _run("Practising on hidden ratings", jobs)
 
 
-def fit(model: Model, crowd: Crowd) -> Arrays:
-    """Everything that the default method needs, for a model that has its content and plain counts."""
-    arrays: dict[str, Array] = {}
+def fit(model: Model, crowd: Crowd, describe: Callable[[], Arrays] = dict) -> Arrays:
+    """All the arrays, for a model that has `popularity.watched`. `describe` gives the content, and runs alongside."""
     if head := from_ratings.head_size(model.arrays["popularity.watched"]):
-        # BLAS splits its sums by the number of cores; our own threads do not, so any machine gives the same library.
         import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+        from threadpoolctl import threadpool_limits
 
+        # BLAS splits its sums by the number of cores; our own threads do not, so one core gives what many give.
         with threadpool_limits(1):
-            signals, sheets = practise(model, crowd, head)
-            report("Learning the blend")
-            names = Evidence(_with(model, signals)).names
-            arrays |= signals
-            for blend in in_parallel(lambda blend: train(blend, sheets.pop(blend), names), list(sheets)):
-                arrays |= blend
+            model, sheets = practise(model, crowd, head, describe)
+            names = Evidence(model).names
+            jobs = [
+                partial(train, b, [each for blend, lists in sheets if blend == b for each in lists], names)
+                for b in BLENDS
+            ]
+            for learnt in _run("Learning the blend", [*jobs, partial(_guesses, model)]):
+                model = _with(model, learnt)
     else:
-        arrays |= from_ratings.fit(model.films, crowd, head)
-    known = standing.fit(model.films, under("popularity", arrays))
+        model = _with(model, {**describe(), **from_ratings.fit(model.films, crowd, head)})
+    known = standing.fit(model.films, under("popularity", model.arrays))
     if not head:
-        arrays["popularity.traits"][:, :2] = np.stack([np.log(known["audience"]), known["quality"]], 1)
-    return arrays | named("standing", known)
+        model.arrays["popularity.traits"][:, :2] = np.stack([np.log(known["audience"]), known["quality"]], 1)
+    return {**model.arrays, **named("standing", known)}

@@ -56,8 +56,9 @@ def extended(model: Model, fresh: Films, rows: Array) -> Model:
         by_film = name.startswith(("popularity.", "standing.", "vectors."))
         if by_film and array.shape[:1] == (size,) and name not in NOT_BY_FILM:
             arrays[name] = _resized(array, len(films))
-    for name, directions in encoders.vectors_for(fresh, old).items():
-        arrays[f"vectors.{name}.directions"][rows] = directions
+    for name, vectors in encoders.rows_for(fresh, old).items():
+        arrays[name] = _resized(old[name], len(films))
+        arrays[name][rows] = vectors
     terms = content.encode(fresh, under("content", old))
     for name in ("ids", "weights"):
         arrays[f"content.{name}"] = table = np.concatenate([old[f"content.{name}"], terms[name]])[order]
@@ -120,6 +121,7 @@ def _names(old: Arrays, films: Films, fresh: Films, rows: Array, order: Array) -
     merged = np.insert(stay, places, len(keys) + np.arange(len(places)))
     arrays = {
         "rows": np.append(old["rows"], rows[new["rows"]].astype(np.int32))[merged],
+        "ranks": np.append(old["ranks"], np.arange(len(old["ranks"]), len(films))),
         "kinds": np.append(old["kinds"], new["kinds"])[merged],
         **named("keys", spliced(under("keys", old), under("keys", new), merged)),
         **named("words", spliced(under("words", old), under("words", new), order)),

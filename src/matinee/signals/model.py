@@ -46,6 +46,6 @@ class PersonMethod(Protocol):
     """A classic way to score films for people."""
 
     def score(self, people: Ratings) -> Array:
-        """People by films; -inf where the method has nothing to say."""
+        """People by films; 0 where the method has nothing to say."""
 
     def why(self, taste: Taste, film: int) -> str: ...

@@ -2,29 +2,34 @@
 
 from dataclasses import asdict
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 
 from matinee.data.arrays import Arrays, named
 from matinee.data.ratings import Ratings
 from matinee.kernels.dense import strongest
-from matinee.kernels.threads import cores, in_parallel
 from matinee.signals.crowd import Crowd
 from matinee.signals.tables import Links
 
 LINKS = 96
 HEAD = 4096
-FORWARD = 4.0
+FORWARD = 4.0  # how much more it matters to foresee the films to come than to recall those around
 L2 = 20.0
-DECAY = np.arange(18, 0, -1, dtype=np.int32)  # whole numbers add up the same in any order
+WINDOW = 18
+CACHED = 2**20  # ratings at a time
 
 
 def count(block: Ratings, head: int) -> Arrays:
     from matinee.kernels.window import count_followers
 
-    counts, parts = np.zeros((head, head), np.int32), cores()
-    fill = partial(count_followers, block.starts, block.films, block.times, DECAY, counts, parts=parts)
-    list(in_parallel(fill, range(parts)))
+    counts = np.zeros((head, head + 1), np.int32)
+    cuts = np.unique([*block.starts.searchsorted(np.arange(0, len(block.films), CACHED)), len(block)])
+    for first, last in pairwise(cuts):
+        some = block.between(first, last)
+        films = np.minimum(some.films, head).astype(np.uint16)
+        places = films.argsort(kind="stable")[: np.count_nonzero(films < head)]
+        count_followers(places, some.starts[1:].repeat(some.lengths)[places], films, some.times.copy(), WINDOW, counts)
     return {"after": counts}
 
 
@@ -32,10 +37,10 @@ def fit(crowd: Crowd, head: int, popularity: Arrays) -> Arrays:
     from scipy.linalg import solve
 
     head = min(head, HEAD)
-    after = crowd.total(partial(count, head=head), threaded=True)["after"].astype(np.float32)
+    after = crowd.total(partial(count, head=head), threaded=True)["after"][:, :head].astype(np.float32)
     if not after.any():
         return {}
-    after /= 3 * DECAY[0]
+    after /= 3 * WINDOW
     near, watched = after + after.T, popularity["watched"][:head].astype(np.float32)
     scales = (watched + 5) ** -0.5
     near_links = Links.of(*strongest(near * scales * scales[:, None], LINKS))

@@ -55,7 +55,7 @@ def fit(content: Content, arrays: Arrays, rated: Array) -> Arrays:
     vectors = [arrays[f"{s}.directions"][rows, :DIRECTIONS] * arrays[f"{s}.lengths"][rows, 1:] for s in _spaces(arrays)]
     targets = np.hstack([arrays["popularity.traits"][rows], *vectors])
     terms = _terms(content, rows)
-    used = np.unique(terms.indices)
+    used = np.flatnonzero(np.bincount(terms.indices) > 1)  # one film's own term would be shrunk to nothing
     return {"terms": used, "mean": targets.mean(0), "weights": _ridge(terms[:, used], targets - targets.mean(0))}
 
 

@@ -57,8 +57,3 @@ def rows_for(films: Films, arrays: Arrays) -> dict[str, Array]:
             "vectors.meaning.directions": meaning.directions(vectors, encoder),
         }
     return rows
-
-
-def vectors_for(films: Films, arrays: Arrays) -> dict[str, Array]:
-    """Those of `rows_for` that are the blend's, by the name of their channel."""
-    return {name.split(".")[1]: rows for name, rows in rows_for(films, arrays).items() if name.startswith("vectors.")}
