@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from matinee.data import finder
-from matinee.data.arrays import Arrays, named, under
+from matinee.data.arrays import Array, Arrays, named, under
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
@@ -32,10 +32,11 @@ def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Da
     return catalogue.read(sources, columns)
 
 
-def by_fame(dataset: Dataset) -> Dataset:
+def by_fame(dataset: Dataset, watched: Array | None = None) -> Dataset:
     """With the best-known film first, a tie goes to the lower row and the popular head is a slice."""
     films, ratings = dataset.films, dataset.ratings
-    order = np.lexsort((-np.nan_to_num(films.number("votes")), -np.bincount(ratings.films, minlength=len(films))))
+    watched = np.bincount(ratings.films, minlength=len(films)) if watched is None else watched
+    order = np.lexsort((-np.nan_to_num(films.number("votes")), -watched))
     places = order.argsort().astype(np.int32)
     return replace(
         dataset,
@@ -60,20 +61,24 @@ def fit(
     looks: Choice = None,
     sentiment: Choice = None,
     vectors: Arrays | None = None,
+    crowd: Crowd | None = None,
 ) -> Arrays:
     """For a dataset in order of fame.
 
     Each pretrained model is off, True for the default, or a name or folder. `vectors` were encoded before.
+    A `crowd` stands in for the dataset's ratings, which are then only its sample.
     """
     if len(dataset.reviews):
-        dataset = by_fame(judged(dataset, sentiment))
+        dataset = judged(dataset, sentiment)
+        dataset = dataset if crowd else by_fame(dataset)  # a crowd's films keep their rows
     elif sentiment:
         raise MatineeError("Sentiment needs a table of reviews among the sources, and there is none.")
     films, ratings = dataset.films, dataset.ratings
     arrays = {**named("films", films.arrays()), **named("ratings", ratings.arrays()), **(vectors or {})}
-    arrays["popularity.watched"] = np.bincount(ratings.films, minlength=len(films))
+    crowd = crowd or Crowd.of(ratings)
+    arrays["popularity.watched"] = crowd.watched(len(films))
     model = Model(films, ratings, arrays)
-    arrays = dict(training.fit(model, Crowd.of(ratings), partial(describe, films, dataset.report, meaning, looks)))
+    arrays = dict(training.fit(model, crowd, partial(describe, films, dataset.report, meaning, looks)))
     return arrays | {"finder.ranks": np.argsort(-arrays["standing.audience"], kind="stable").argsort().astype(np.int32)}
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from matinee.data import entries
 from matinee.data.arrays import Array, Arrays, under
 from matinee.data.entries import Entry, Kind
-from matinee.data.errors import MatineeError
+from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film, Films
 from matinee.data.options import ListOptions, RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.picks import Picks
@@ -100,6 +100,14 @@ class Library:
         return self.manifest.sources == ["starter"]
 
     @property
+    def sampled(self) -> str:
+        """A sentence that says so, if Spark built the library and left it only some people's ratings."""
+        if "spark.sources" not in self.arrays:
+            return ""
+        held, people = len(self.model.ratings), int(self.arrays["popularity.people"])
+        return f"This library was built on Spark, and keeps the ratings of only {held:,} of its {people:,} people."
+
+    @property
     def profiles(self) -> "Profiles":
         return self.live.profiles
 
@@ -174,9 +182,23 @@ class Library:
     def recommend_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every person in the library's ratings."""
         asked = RecommendOptions(**options)
+        if self.sampled:
+            raise MatineeError(f"{self.sampled} For everyone's lists, add --engine spark --output DIR.")
         if not len(people := self.live.everyone(self.view)):
             raise MatineeError("This library has no ratings, and so no people.")
         return lists.recommend_to_all(self.model, people, asked, self.select(asked, [] if notes is None else notes))
+
+    @up_to_date
+    def recommend_on_spark(self, output: Place, *sources: Any, master: str | None = None, **options: Any) -> list[str]:
+        """Write a list for every person as Parquet, and give notes. `sources` stand in for those of a Spark build."""
+        from matinee import spark
+
+        asked, notes = RecommendOptions(**options), list[str]()
+        selection = self.select(asked, notes)
+        with spark.session(master, sources) as session:
+            from matinee.spark.scoring import write_lists
+
+            return notes + write_lists(session, self.live, self.view, sources, asked, selection, output)
 
     @up_to_date
     def search(self, text: str, *, profile: str | None = None, **options: Any) -> Picks:
@@ -195,12 +217,16 @@ class Library:
         """Compare methods on this library's own ratings. The options are those of `evaluation.evaluate`."""
         from matinee.evaluation import evaluate
 
-        return evaluate(self.model, **options)
+        report = evaluate(self.model, **options)
+        if self.sampled:
+            report.notes.append(f"{self.sampled} Every method was fitted and tested on those alone.")
+        return report
 
     @up_to_date
     def compare(self, film: FilmName, other: FilmName, **options: Any) -> Comparison:
         """How alike two films are, and in what."""
-        method, notes = methods.for_films(self.model, SimilarOptions(**options)), list[str]()
+        asked = SimilarOptions(**options)
+        method, notes = methods.for_films(self.model, asked), self._caveats(asked)
         pair = self.film(film, notes), self.film(other, notes)
         first, second = (np.array([each.row]) for each in pair)
         parts = method.respects(first, second) if isinstance(method, Likeness) else {}
@@ -224,7 +250,10 @@ class Library:
 
     @up_to_date
     def user(self, id: str | int) -> Taste:
-        return self.live.user(str(id).strip(), self.view)
+        id = str(id).strip()
+        if self.sampled and self.model.ratings.people.find(id) is None:  # live ratings may be only part of a history
+            raise NotFoundError(f"{self.sampled} {id!r} is not one of them. Give their films with --history FILE.")
+        return self.live.user(id, self.view)
 
     def add_ratings(self, ratings: Iterable[Any], key: str | None = None) -> int:
         """Store a batch of {"user", "film", "rating", "time"}, and give its size: 0 if its `key` came before."""
@@ -260,10 +289,15 @@ class Library:
             None if films is None else self._rows(films, notes, prefer)
             for films, prefer in ((options.among, None), (options.exclude, WATCHED))
         )
-        notes += [STALE] * bool(self.view.trouble)
+        notes += [STALE] * bool(self.view.trouble) + self._caveats(options)
         if within is not None:
             among = within if among is None else np.intersect1d(among, within)
         return self.model.part(Sieve).select(options, among, exclude)
+
+    def _caveats(self, options: ListOptions) -> list[str]:
+        if self.sampled and options.method != "hybrid":
+            return [f"{self.sampled} Where {options.method} reads ratings, it has only theirs."]
+        return []
 
     def _rows(self, films: Place | Iterable[Any], notes: list[str], prefer: Kind | None = None) -> Array:
         """The films of a file or folder, or of a list of films or ids."""

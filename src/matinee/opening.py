@@ -1,11 +1,11 @@
 """Where libraries are, and how to get one: by opening it or by building it."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from matinee.data.arrays import Arrays
 from matinee.data.dataset import Dataset
@@ -13,6 +13,9 @@ from matinee.data.errors import MatineeError
 from matinee.data.home import home
 from matinee.library import Library
 from matinee.store.folder import FORMAT, DamagedError, Folder
+
+if TYPE_CHECKING:
+    from matinee.store.changes import Changes
 
 Place = str | os.PathLike[str]
 STARTER = "starter"
@@ -54,14 +57,19 @@ def build(
     library: Place | None = None,
     columns: Mapping[str, str] | None = None,
     save: bool = False,
+    engine: str = "local",
+    master: str | None = None,
     **encoders: Any,
 ) -> Library:
     """Read and fit the sources: paths, names of downloads, data frames, or one library to copy.
 
     The result stays in memory unless `library` names a folder for it, or `save` makes it the user's own.
+    With `engine="spark"`, a `master` or a Spark data frame, Spark reads and counts the ratings.
     """
-    from matinee import building, enriching
+    from matinee import building, spark
 
+    if engine not in ("local", "spark"):
+        raise MatineeError(f"There is no engine {engine!r}. Choose from local, spark.")
     sources = tuple(each for source in sources for each in (source if isinstance(source, list | tuple) else [source]))
     target = folder(library) if save or library else None
     if target:
@@ -69,13 +77,14 @@ def build(
     if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) and Folder(Path(sources[0])).exists():
         (manifest, arrays), report = Folder(Path(sources[0])).load(), [f"Copied the library at {sources[0]}."]
     else:
-        dataset, learnt = _with_changes(enriching.carried_over(building.read(sources, columns), target), target)
-        dataset = building.by_fame(dataset)
-        manifest, arrays, report = (
-            building.manifest(dataset, sources),
-            {**building.fit(dataset, **encoders), **learnt},
-            dataset.report,
-        )
+        if engine == "spark" or master or any(map(spark.is_frame, sources)):
+            dataset, arrays = _fit_on_spark(sources, columns, target, master, encoders)
+        else:
+            dataset, learnt = _with_changes(building.read(sources, columns), target)
+            dataset = building.by_fame(dataset)
+            arrays = {**building.fit(dataset, **encoders), **learnt}
+        size = len(dataset.films) + int(arrays["popularity.watched"].sum())
+        manifest, report = replace(building.manifest(dataset, sources), size=size), dataset.report
     if not target:
         return Library(manifest, arrays, report=report)
     if kept := target.save(manifest, arrays, keep_other=library is None):
@@ -83,12 +92,47 @@ def build(
     return Library(*target.load(), target, report)
 
 
+def _fit_on_spark(
+    sources: Sequence[Any],
+    columns: Mapping[str, str] | None,
+    target: Folder | None,
+    master: str | None,
+    encoders: Mapping[str, Any],
+) -> tuple[Dataset, Arrays]:
+    from matinee import building, spark
+
+    with spark.session(master, sources) as session:
+        from matinee.spark import counting, people, reading
+
+        dataset, blocks = reading.read(session, sources, columns)
+        if encoders.get("sentiment") and any(dataset.reviews.people):
+            raise MatineeError("Spark cannot turn people's reviews into ratings. Leave out --sentiment, or Spark.")
+        films, (dataset, learnt) = dataset.films, _with_changes(dataset, target)
+        blocks = people.renumbered(blocks, films, dataset.films)
+        if learnt and (changes := _changes(target)):
+            blocks = people.changed(blocks, changes, people.overlay_of(dataset.films, changes, learnt))
+        with counting.Census(blocks, dataset.films) as census:
+            dataset = building.by_fame(dataset, census.watched)
+            crowd = census.crowd(dataset.films)
+            dataset = replace(dataset, ratings=people.in_order(crowd.sample), report=dataset.report + census.report)
+            arrays = {**building.fit(dataset, crowd=crowd, **encoders), **learnt}
+    return dataset, {**arrays, **spark.record(sources, columns)} if crowd.others else arrays
+
+
 def _with_changes(dataset: Dataset, target: Folder | None) -> tuple[Dataset, Arrays]:
+    """With what the folder's library has been told, by TMDB and by live changes."""
+    from matinee import enriching
     from matinee.live.learning import learn
+
+    dataset = enriching.carried_over(dataset, target)
+    return learn(dataset, changes) if (changes := _changes(target)) else (dataset, {})
+
+
+def _changes(target: Folder | None) -> "Changes | None":
     from matinee.store.changes import Changes
     from matinee.store.database import Database
 
     with suppress(DamagedError):
         if target and target.exists():
-            return learn(dataset, Changes(Database(), target.manifest().lineage))
-    return dataset, {}
+            return Changes(Database(), target.manifest().lineage)
+    return None

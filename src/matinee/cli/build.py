@@ -45,6 +45,10 @@ def arguments(parser: ArgumentParser) -> None:
     for name, purpose in ENCODERS.items():
         help = f"{purpose}; MODEL is a Hugging Face name or a folder"
         parser.add_argument(f"--{name}", nargs="?", action=ModelOption, metavar="MODEL", help=help)
+    parser.add_argument(
+        "--engine", choices=("local", "spark"), default="local", help="what reads and counts ratings (default: local)"
+    )
+    parser.add_argument("--master", metavar="URL", help="Spark's master (default: Spark's own setting, else local)")
 
 
 def run(args: Namespace) -> None:
@@ -54,7 +58,15 @@ def run(args: Namespace) -> None:
         raise MatineeError("Write --column as field=name, such as --column title=Name.")
     columns = dict(column.split("=", 1) for column in args.column)
     encoders = {name: model for name in ENCODERS if (model := getattr(args, name))}
-    library = matinee.build(*args.sources, library=args.library, columns=columns, save=True, **encoders)
+    library = matinee.build(
+        *args.sources,
+        library=args.library,
+        columns=columns,
+        save=True,
+        engine=args.engine,
+        master=args.master,
+        **encoders,
+    )
     ratings, people = library.arrays["popularity.watched"].sum(), library.arrays["popularity.people"]
     where = library.folder and library.folder.path
     note(

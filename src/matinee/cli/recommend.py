@@ -32,14 +32,25 @@ def arguments(parser: ArgumentParser) -> None:
     )
     add_options(parser, RecommendOptions, RECOMMEND)
     lists.add_output(parser)
+    cluster = parser.add_argument_group("Spark", "For --all-users.")
+    cluster.add_argument("--engine", choices=("local", "spark"), default="local", help="(default: local)")
+    cluster.add_argument("--master", metavar="URL", help="Spark's master (default: Spark's own setting, else local)")
+    cluster.add_argument("--output", metavar="DIR", help="a new folder for the lists, as Parquet")
 
 
 def run(args: Namespace) -> None:
     who = {name: getattr(args, name) for name in (*WHO, "watchlist")}
     if args.all_users and any(who.values()):
         raise MatineeError("Give --all-users or say who the films are for, not both.")
+    on_spark = args.engine == "spark" or args.master
+    if (on_spark or args.output) and not (on_spark and args.output and args.all_users):
+        raise MatineeError("Spark writes everyone's lists to a folder. Give --all-users --engine spark --output DIR.")
+    if on_spark and (args.plot or args.format != "table"):
+        raise MatineeError("Spark writes Parquet. Leave out --format and --plot.")
     library, asked, notes = open_library(args), options(args, RecommendOptions), list[str]()
-    if args.all_users:
+    if on_spark:
+        note(*library.recommend_on_spark(args.output, master=args.master, **asked))
+    elif args.all_users:
         every = library.recommend_to_all(notes, **asked)
         note(*notes)
         lists.stream(args, library.films, every, "user", HEADING)

@@ -50,3 +50,7 @@ class Crowd:
     def total(self, count: Count, threaded: bool = False) -> Arrays:
         total = count(self.sample)
         return add(self.others(count, threaded), total) if self.others else total
+
+    def watched(self, films: int) -> Array:
+        """How many people watched each film."""
+        return self.total(lambda block: {"watched": np.bincount(block.films, minlength=films)})["watched"]

@@ -2,14 +2,16 @@
 
 import os
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from matinee.data.arrays import Array
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
+from matinee.data.ratings import Ratings
 from matinee.sources import events, imdb, media, parts, reviews
 from matinee.sources.columns import Fields, chosen, fields_of, is_catalogue, own_columns
 from matinee.sources.files import File
@@ -19,10 +21,20 @@ from matinee.sources.parts import KEYS, Part
 from matinee.sources.tables import Table, opened
 
 STARTER = Path(__file__).parents[1] / "starter"
+Load = Callable[[Table, Fields, list[str]], events.Events]
+Join = Callable[[Sequence[events.Events], Sequence[Array], list[str]], Ratings]
 
 
-def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Dataset:
-    """Sources are paths, data frames, `starter` or the names of downloads. `columns` maps fields to headings."""
+def read(
+    sources: Sequence[Any],
+    columns: Mapping[str, str] | None = None,
+    load: Load = events.load,
+    join: Join = events.ratings_of,
+) -> Dataset:
+    """Sources are paths, data frames, `starter` or the names of downloads. `columns` maps fields to headings.
+
+    Another engine takes over the tables of ratings by giving its own `load` and `join`.
+    """
     if not len(sources):
         raise MatineeError("Name a source: a file, folder or zip, or a download such as ml-32m.")
     sources = list({Path(s).absolute() if is_path(s) else id(s): s for s in sources}.values())
@@ -31,7 +43,7 @@ def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Da
     files: list[File] = []
     with opened([*map(resolved, sources), *[STARTER / "facts"] * bool(movielens)], report, files) as tables:
         given = [table for table in tables if table.source < len(sources)]
-        found, rated, reviewed = sort_out(given, chosen(columns or {}, given), report)
+        found, rated, reviewed = sort_out(given, chosen(columns or {}, given), report, load)
         facts = (parts.films(table, *recognised(table, {}), []) for table in tables[len(given) :])
         found += [replace(part, model_written=True) for part in facts]
         if files and not found:
@@ -42,7 +54,7 @@ def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Da
     if "model_written" in films:
         report.append(f"Model-written facts filled gaps in {(films.number('model_written') == 1).sum():,} films.")
     keep_people_apart(rated, reviewed, movielens)
-    ratings = events.ratings_of(rated, [place[table.part.rows] for table in rated], report)
+    ratings = join(rated, [place[table.part.rows] for table in rated], report)
     names = [Path(source).absolute().name if is_path(source) else "data frame" for source in sources]
     said = reviews.gathered(reviewed, place)
     return Dataset(films.having("reviews", reviews.descriptions(said)), ratings, names, report, said)
@@ -111,7 +123,7 @@ def kind_of(fields: Fields, format: Format) -> str | None:
 
 
 def sort_out(
-    tables: Sequence[Table], choices: Fields, report: list[str]
+    tables: Sequence[Table], choices: Fields, report: list[str], load: Load
 ) -> tuple[list[Part], list[events.Events], list[reviews.Reviewed]]:
     found: list[Part] = []
     rated: list[events.Events] = []
@@ -124,7 +136,7 @@ def sort_out(
             reviewed.append(reviews.load(table, fields, report))
             found.append(reviewed[-1].part)
         if kind == "ratings":
-            rated.append(events.load(table, fields, report))
+            rated.append(load(table, fields, report))
             found.append(rated[-1].part)
         elif kind == "films":
             found.append(parts.films(table, fields, format, report))

@@ -50,7 +50,7 @@ NOISE = re.compile(
 )
 
 
-def chosen(columns: Mapping[str, str], tables: Sequence[Table]) -> Fields:
+def chosen(columns: Mapping[str, str], tables: Sequence[Table], all_tables: bool = True) -> Fields:
     """The user's own choices, checked. Commas part the names that a field has in different tables."""
     present = {column: heading for table in tables for column, heading in zip(table.columns, table.header, strict=True)}
     fields: Fields = {}
@@ -59,7 +59,7 @@ def chosen(columns: Mapping[str, str], tables: Sequence[Table]) -> Fields:
         if not field:
             raise MatineeError(f"There is no field {word!r}. Choose from {', '.join(HEADINGS)}.")
         fields[field] = [plain(names)] if plain(names) in present else [plain(name) for name in names.split(",")]
-        if not present.keys() >= set(fields[field]):
+        if all_tables and not present.keys() >= set(fields[field]):
             raise MatineeError(f"There is no column {names!r}. The columns are: {', '.join(present.values())[:500]}.")
     return fields
 

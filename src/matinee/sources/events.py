@@ -1,6 +1,6 @@
 """A table of ratings, views or purchases, as arrays; and such arrays as `Ratings`."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from unicodedata import normalize
@@ -39,10 +39,14 @@ class Events:
     part: Part  # the films
     people: list[str]
     columns: dict[str, Array]  # `people` and `films` are places in the two above
+    names: list[str]  # the films, as the table calls them
 
 
-def load(table: Table, fields: Fields, report: list[str]) -> Events:
-    """Clean columns are read at once by DuckDB; any other has each distinct cell read in Python."""
+def load(table: Table, fields: Fields, report: list[str], whole: Mapping[str, int] | None = None) -> Events:
+    """Clean columns are read at once by DuckDB; any other has each distinct cell read in Python.
+
+    For a piece of a larger table, `whole` counts that table's rating cells, so that all pieces find one scale.
+    """
     key = key_of(fields)
     sql = {name: quoted(fields[name][0]) for name in QUICK if name in fields} | {"film": quoted(fields[key][0])}
     if key == "title" and "year" in fields:
@@ -63,11 +67,13 @@ def load(table: Table, fields: Fields, report: list[str]) -> Events:
 
     people, person = identities(table, sql["user"], quick.pop("user"))
     names, film = identities(table, sql["film"], quick.pop("film"))
-    stars = column("rating", marks) if "rating" in sql else np.full(size, EMPTY, np.float32)
+    stars = np.full(size, EMPTY, np.float32)
+    if "rating" in sql:
+        stars = column("rating", lambda texts: marks([*texts, *(whole or ())])[: len(texts)])
     unnamed = (person < 0) | (film < 0)
     lost = unnamed & ((person >= 0) | (film >= 0) | (stars != EMPTY))
     stars[unnamed] = EMPTY
-    unreadable = in_fives(stars, table)
+    unreadable = in_fives(stars, table, np.repeat(marks(list(whole)), list(whole.values())) if whole else None)
     plays = np.ones(size, np.uint8)
     if "plays" in sql:
         plays[:] = column("plays", lambda texts: [min(cells.votes(text) or 1, 255) for text in texts]).clip(1, 255)
@@ -83,7 +89,7 @@ def load(table: Table, fields: Fields, report: list[str]) -> Events:
         people, columns["people"] = used(people, columns["people"])
         names, columns["films"] = used(names, columns["films"])
     report += [f"{table.path}: read {len(columns['films']):,} ratings by {len(people):,} people.", *notes]
-    return Events(films_of(table, fields, sql["film"], names), people, columns)
+    return Events(films_of(table, fields, sql["film"], names), people, columns, names)
 
 
 def distinct(table: Table, cell: str) -> tuple[list[str], Array]:
@@ -128,17 +134,18 @@ def marks(texts: list[str]) -> list[float]:
     ]
 
 
-def in_fives(stars: Array, table: Table) -> Array:
-    """Put ratings out of 5, in place, and mark those that are off the scale."""
-    if not (top := scale_of(stars)):
+def in_fives(stars: Array, table: Table, whole: Array | None = None) -> Array:
+    """Put ratings out of 5, in place, and mark those that are off the scale: their own, or that of the `whole`."""
+    whole = stars if whole is None else whole
+    if not (top := scale_of(whole)):
         raise MatineeError(
-            f"{table.path}: ratings reach {stars.max():g}, but must be out of 5, 10 or 100. "
+            f"{table.path}: ratings reach {whole.max():g}, but must be out of 5, 10 or 100. "
             "If they count views, say so with --column plays=NAME."
         )
     bad: Array = (stars == ODD) | (stars > top)
     stars[bad | (stars == EMPTY)] = np.nan
-    if not (stars > 1).any():  # all ones mean watched; noughts and ones mean disliked and liked
-        stars[:] = 1 + 4 * stars if (stars < 1).any() else np.nan
+    if not ((whole > 1) & (whole <= top)).any():  # all ones mean watched; noughts and ones mean disliked and liked
+        stars[:] = 1 + 4 * stars if ((whole >= 0) & (whole < 1)).any() else np.nan
     elif top != 5:
         stars /= top / 5
     return bad

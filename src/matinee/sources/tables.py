@@ -47,6 +47,15 @@ def located(places: Sequence[object], noun: str = "row") -> str:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """A file that is read where it lies, so that another engine can read it too."""
+
+    path: Path
+    layout: Layout | None  # None for Parquet
+    temporary: bool  # unpacked, and gone once the tables are closed
+
+
+@dataclass(frozen=True)
 class Table:
     db: duckdb.DuckDBPyConnection
     view: str  # its name in SQL. Every column is text, and an empty cell is NULL
@@ -56,6 +65,7 @@ class Table:
     file: File | None = None
     skip: int = 1  # lines before the first row
     source: int = 0  # which of the sources it came from
+    origin: Origin | None = None
 
     @property
     def folder(self) -> tuple[int, str]:
@@ -220,10 +230,12 @@ class Reader:
             compression = '{"gzip" if streamed and file.packing else "none"}', max_line_size = {files.MAX_ROW},
             store_rejects = true, rejects_table = '{view}_rejects', rejects_scan = '{view}_scans')"""
         )
-        return Table(self.db, view, file.name, columns, [cell.strip() for cell in found.header], file, found.skip)
+        header, origin = [cell.strip() for cell in found.header], Origin(path, found, self.scratch in path.parents)
+        return Table(self.db, view, file.name, columns, header, file, found.skip, origin=origin if streamed else None)
 
     def parquet(self, path: Path, name: str) -> Table:
-        return self.typed(f"read_parquet({pattern(path)}, hive_partitioning = false)", name)
+        table = self.typed(f"read_parquet({pattern(path)}, hive_partitioning = false)", name)
+        return replace(table, origin=Origin(path, None, self.scratch in path.parents))
 
     def typed(self, scan: str, name: str) -> Table:
         view = next(self.names)

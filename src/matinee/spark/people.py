@@ -1,0 +1,82 @@
+"""Partitions of people, and the changes that are made to them where they lie."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import NamedTuple, TypeAlias, cast
+
+import numpy as np
+from pyspark import RDD
+
+from matinee.data import names
+from matinee.data.arrays import Array, Arrays, Texts, under
+from matinee.data.films import Films
+from matinee.data.ratings import Ratings
+from matinee.live.catalogue import Overlay
+from matinee.live.people import everyone
+from matinee.signals.crowd import lots
+from matinee.sources import events
+from matinee.store.changes import Changes
+
+
+class Block(NamedTuple):
+    people: Ratings
+    faults: Counter[str]  # how many ratings each remark is true of
+
+
+Blocks: TypeAlias = "RDD[Block]"  # one in each partition, with all of its people's ratings
+
+
+def places_of(films: Films, among: Films) -> Array:
+    """Each film's row in another catalogue, or -1."""
+    rows = map(among.texts["id"].find, films.text("id"))
+    return np.array([-1 if row is None else row for row in rows], np.int32)
+
+
+def renumbered(blocks: Blocks, old: Films, new: Films) -> Blocks:
+    places = places_of(old, new)
+
+    def renumber(block: Block) -> Block:
+        people = replace(block.people, films=places[block.people.films])
+        lost = Counter(
+            {"ratings were left out, as their films are withdrawn or not in the library": int((people.films < 0).sum())}
+        )
+        return Block(people.where(people.films >= 0), block.faults + lost)
+
+    return blocks.map(renumber)
+
+
+def overlay_of(films: Films, changes: Changes, learnt: Arrays) -> Overlay:
+    """As the library will have it, once it is built from these films."""
+    return Overlay(names.Names(films, names.fit(films)), changes.films(), set(Texts(**under("dropped", learnt))))
+
+
+def changed(blocks: Blocks, changes: Changes, overlay: Overlay) -> Blocks:
+    """With the live ratings, and without the erased people."""
+    told, erased, size = changes.ratings(), changes.erased(), blocks.getNumPartitions()
+    if not told and not erased:
+        return blocks
+    raters = list({rating.person for rating in told})
+    homes = dict(zip(raters, (lots(raters) % size).tolist(), strict=True))  # for those whom no source has
+
+    def holders(at: int, own: Iterable[Block]) -> Iterator[tuple[str, int]]:
+        return ((name, at) for block in own for name in block.people.people if name in homes)
+
+    homes = homes | dict(blocks.mapPartitionsWithIndex(holders).collect() if told else ())
+    rows = cast(Overlay, SimpleNamespace(row={rating.film: overlay.row(rating.film) for rating in told}.get))
+
+    def change(at: int, own: Iterable[Block]) -> Iterator[Block]:
+        theirs = [rating for rating in told if homes[rating.person] == at]
+        return (Block(everyone(people, theirs, erased, rows), faults) for people, faults in own)
+
+    return blocks.mapPartitionsWithIndex(change)
+
+
+def in_order(people: Ratings) -> Ratings:
+    """By id, as a local build has them."""
+    return people.take(np.array([people.people.find(name) for name in events.in_order(set(people.people))], int))
+
+
+def remarks(faults: Counter[str]) -> list[str]:
+    return [f"{count:,} {remark}." for remark, count in sorted(faults.items()) if count]

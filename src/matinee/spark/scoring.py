@@ -1,0 +1,139 @@
+"""Everyone's lists, made on the executors and written as Parquet."""
+
+import os
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyspark import SparkFiles, StorageLevel
+from pyspark.sql import SparkSession
+
+from matinee.data.arrays import Array, named, under
+from matinee.data.errors import MatineeError
+from matinee.data.films import Films
+from matinee.data.options import RecommendOptions
+from matinee.data.progress import report
+from matinee.data.ratings import Ratings
+from matinee.live import Live, View
+from matinee.ranking.filters import Selection
+from matinee.ranking.lists import recommend_to_all
+from matinee.signals import crowd
+from matinee.signals.model import Model
+from matinee.spark import RECORD, is_url, people, reading, recorded
+from matinee.spark.people import Block, Blocks
+from matinee.spark.transit import address, lasting_folder, packed, unpacked
+from matinee.store import arrays as files
+from matinee.store.folder import token
+
+COLUMNS = "user string, rank int, id {}, title string, year int, score float"
+ROWS = 2**16  # written at a time, roughly
+
+
+def write_lists(
+    spark: SparkSession,
+    live: Live,
+    view: View,
+    sources: Sequence[Any],
+    options: RecommendOptions,
+    selection: Selection,
+    output: str | os.PathLike[str],
+) -> list[str]:
+    if options.method != "hybrid":
+        raise MatineeError(f"Spark runs only the default method. Leave out --method {options.method}, or Spark.")
+    place, mode = _destination(output)
+    model = view.model
+    if not len(model.ratings) and not sources:
+        raise MatineeError("This library has no ratings, and so no people.")
+    view.require_database()
+    shipped = lasting_folder() / f"{token()}.arrays"
+    files.write(shipped, {**model.arrays, **named("films", model.films.arrays())})
+    spark.sparkContext.addFile(str(shipped))
+    load = partial(_model, shipped.name)
+
+    if sources or RECORD in model.arrays:
+        blocks = _from_sources(spark, model, sources)
+    else:
+        size = max(spark.sparkContext.defaultParallelism, len(model.ratings.films) // crowd.BLOCK)
+        cuts = np.linspace(0, len(model.ratings), size + 1).astype(int).tolist()
+        parts = spark.sparkContext.parallelize(range(size), size)
+        blocks = parts.map(lambda at: Block(load().ratings.between(cuts[at], cuts[at + 1]), Counter()))
+    if live.may_have_changes:
+        blocks = people.changed(blocks, live.changes, view.overlay)
+    report("Listing people on Spark")
+    try:
+        counted = blocks.persist(StorageLevel.MEMORY_AND_DISK).map(lambda block: (len(block.people), block.faults))
+        sizes, faults = zip(*counted.collect(), strict=True)
+        score = partial(
+            _lists,
+            load=load,
+            withdrawn=model.withdrawn,
+            options=replace(options, among=None, exclude=None),
+            selection=Selection(selection.allowed, selection.whole),
+        )
+        cells = spark.createDataFrame(blocks.map(lambda block: (packed(block.people.arrays()),)), "block binary")
+        lists = cells.mapInArrow(score, COLUMNS.format("bigint" if _numbered(model.films) else "string"))
+        lists.write.parquet(place, mode)
+    finally:
+        blocks.unpersist()
+    return [*people.remarks(sum(faults, Counter())), f"Wrote the lists of {sum(sizes):,} people to {output}"]
+
+
+def _destination(output: str | os.PathLike[str]) -> tuple[str, str]:
+    """Spark's address for it, and a mode that replaces nothing."""
+    if is_url(output):
+        return str(output), "error"
+    if (path := Path(output).expanduser()).exists() and (not path.is_dir() or any(path.iterdir())):
+        raise MatineeError(f"{path} is not an empty folder, and is left alone. Choose a new folder for the lists.")
+    return address(path, to_read=False), "append"
+
+
+def _from_sources(spark: SparkSession, model: Model, sources: Sequence[Any]) -> Blocks:
+    places, columns = recorded(model.arrays) if RECORD in model.arrays else ([], {})
+    if not (sources or places):
+        raise MatineeError(
+            "This library was built from a data frame, and keeps only some of its people. "
+            "Give the sources again, as in library.recommend_on_spark(folder, films, ratings)."
+        )
+    try:
+        dataset, blocks = reading.read(spark, sources or places, columns)
+    except MatineeError as error:
+        raise MatineeError(f"Everyone's ratings are read again from the library's sources. {error}") from error
+    return people.renumbered(blocks, dataset.films, model.films)
+
+
+@lru_cache(1)
+def _model(name: str) -> Model:
+    """An executor's processes share one mapped copy."""
+    arrays = files.read(Path(SparkFiles.get(name)))
+    return Model(Films.load(under("films", arrays)), Ratings.load(under("ratings", arrays)), arrays)
+
+
+def _lists(
+    batches: Iterable[pa.RecordBatch], load: Any, withdrawn: Array, options: RecommendOptions, selection: Selection
+) -> Iterator[pa.RecordBatch]:
+    model = replace(load(), withdrawn=withdrawn)
+    films = model.films
+    ids = pa.array(films.text("id")).cast(pa.int64() if _numbered(films) else pa.string())
+    years = pa.array(films.number("year"), from_pandas=True).cast(pa.int32())
+    facts = pa.record_batch({"id": ids, "title": films.text("title"), "year": years})
+    for cell in (cell for batch in batches for cell in batch["block"].to_pylist()):
+        every = recommend_to_all(model, Ratings.load(unpacked(cell)), options, selection)
+        while lists := list(islice(every, ROWS // options.n + 1)):
+            lengths = [len(picks) for picks in lists]
+            users = pa.array([picks.subject for picks in lists]).take(np.arange(len(lists)).repeat(lengths))
+            ranks = np.concatenate([np.arange(1, length + 1, dtype=np.int32) for length in lengths])
+            listed = facts.take(np.concatenate([picks.rows for picks in lists]))
+            scores = np.concatenate([picks.scores for picks in lists], dtype=np.float32)
+            yield pa.record_batch(
+                [users, ranks, *listed.columns, scores], ["user", "rank", *facts.column_names, "score"]
+            )
+
+
+def _numbered(films: Films) -> bool:
+    return films.numeric_ids and all(map(str.isdecimal, films.text("id")))
