@@ -123,7 +123,7 @@ class Finder:
 
         def obscurity(name: tuple[int, int]) -> int:
             row, kind = name
-            as_typed = f"| {' '.join(typed)} |" in self.names.words[row] + "|"
+            as_typed = f"|{''.join(typed)}|" in self.names.words[row].replace(" ", "") + "|"
             return (self.names.ranks.item(row) + 10) * (1 if as_typed else 20) * (3 if kind == AKA else 1)
 
         return [row for row, kind in sorted(self.names.called(key(title)), key=obscurity) if kind <= AKA]

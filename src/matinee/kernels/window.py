@@ -11,7 +11,7 @@ def count_followers(places: Array, ends: Array, films: Array, times: Array, wind
     """For the film a at each place, add to `counts[a, b]` for each b in the window after it.
 
     Nearer films count more: twice that within the hour, and thrice within the minute. Whole numbers add up the same
-    in any order. With the places in order of film, the row stays in the cache. Films in the tail must be the last column.
+    in any order. With the places in order of film, the row stays in the cache. The last column takes the tail.
     """
     for at in range(len(places)):
         place = places[at]

@@ -9,7 +9,7 @@ from matinee.data.ratings import Ratings
 from matinee.ranking.evidence import Evidence
 from matinee.signals.histories import Histories
 
-BLOCK = 6000  # padded ratings scored at a time, so that the work stays in the cache
+BLOCK = 3000  # padded ratings scored at a time, so that the work stays in the cache
 CANDIDATES = 112
 FEW = 10
 WHOLE = np.array([0.4, 1, 0, 0, 0.4], np.float32)  # mixes of histories.WEIGHINGS

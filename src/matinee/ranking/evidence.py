@@ -59,11 +59,15 @@ class Evidence:
     def related(self, films: Array, weights: Array) -> tuple[Array, Array]:
         return self.content.related(films, weights[:, None] * (self._leads @ self.content.terms.fields))
 
-    def features(self, people: Histories, candidates: Array) -> Array:
-        """People by names by candidates."""
-        sums = (table.affinity(people.films, people.weights, candidates) for table in self.tables)
-        flat = [each.reshape(len(people), -1, candidates.shape[1]) for each in sums]
-        return np.concatenate([*flat, self.popularity.features(people, candidates)], 1)
+    def features(self, people: Histories, candidates: Array, recent: bool = False) -> Array:
+        """People by names by candidates. What follows what is left at zero unless the question is `recent`."""
+        sums = (
+            np.zeros((len(people), len(WEIGHINGS), candidates.shape[1]), np.float32)
+            if table is self.links.get("after") and not recent
+            else table.affinity(people.films, people.weights, candidates).reshape(len(people), -1, candidates.shape[1])
+            for table in self.tables
+        )
+        return np.concatenate([*sums, self.popularity.features(people, candidates)], 1)
 
     def itemised(self, person: Histories, candidates: Array) -> tuple[Array, Array]:
         """For one person: the features, and the channels by films by candidates that they are sums of."""

@@ -13,7 +13,7 @@ from matinee.ranking.net import Lists
 PUPILS = 4000  # people of the sample who do the exercises
 DAY = 86_400
 HOLES = 0.15  # the share of a history hidden at random
-RETURN_WEIGHT = 1.0
+RETURN_WEIGHT = 0.8
 NEWCOMER_WEIGHT = 0.5
 
 
@@ -99,13 +99,11 @@ def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:
     """Each person's shortlist, with the hidden films that they liked as its targets."""
     liked = exercise.hidden.where(~(exercise.hidden.stars < LIKED))
     useful = np.flatnonzero((liked.lengths > 0) & (exercise.shown.lengths > 0))
-    lists = []
+    lists, recent = [], exercise.blend == "recent"
     for block in blocks(exercise.shown.take(useful)):
         shown, wanted = exercise.shown.take(useful[block]), liked.take(useful[block])
         people = pool.evidence.histories(shown)
-        films, real = pool.shortlist(
-            people, exercise.barred.take(useful[block]), CANDIDATES, exercise.blend == "recent"
-        )
+        films, real = pool.shortlist(people, exercise.barred.take(useful[block]), CANDIDATES, recent)
         hits = np.isin(_keys(np.arange(len(block))[:, None], films), _keys(wanted.owners(), wanted.films))
         worth = (exercise.weight / wanted.lengths[:, None] ** 0.6).astype(
             np.float32
@@ -113,7 +111,7 @@ def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:
         likes = shown.sums(~(shown.stars < LIKED))[:, None] + wanted.lengths[:, None]
         keep = hits.any(1)
         weights = (real * worth * likes).astype(np.float32) if exercise.blend == "unrated" else real.astype(np.float32)
-        lists.append((pool.evidence.features(people, films)[keep], (hits * worth)[keep], weights[keep]))
+        lists.append((pool.evidence.features(people, films, recent)[keep], (hits * worth)[keep], weights[keep]))
     return lists
 
 

@@ -11,7 +11,7 @@ from matinee.signals.model import Model
 from matinee.signals.standing import Standing
 from matinee.signals.tables import Vectors
 
-# Set by reading lists, not fitted. A part that the library lacks is left out of the mean.
+# Set by reading lists, not fitted. A part that is unknown for either film counts half against them.
 WEIGHTS = {
     "genres": 1.0,
     "keywords": 1.0,
@@ -52,7 +52,8 @@ class Likeness:
         self.weights = np.array([WEIGHTS.get(name, 0) for name in self.names], np.float32)[:, None, None]
         self.scarce = [self.at[name] for name in SCARCE if name in self.at]
         self.rated = [self.at[name] for name in FROM_RATINGS if name in self.at]
-        self.support = np.array([name in (*SCARCE, "director") for name in self.names], np.float32)
+        self.credits = [self.at[name] for name in ("director", "cast", "keywords", "tags") if name in self.at]
+        self.firsts = self.content.terms.fields.argmax(1)  # a film that has a field has a term in its first column
         self.audiences = [self.content.numbers("genres", genres) for genres in (["children"], GROWN_UP)]
 
     def parts(self, films: Array, others: Array) -> tuple[Array, Array]:
@@ -63,21 +64,26 @@ class Likeness:
             *(space.pairs(films, others) for space in self.spaces.values()),
         ]
         parts = np.fmax(np.concatenate([*tables, era]), 0)
-        # Titles alone prove little (Heat, The Heat): a series also shares people or a story.
-        support = 4 * (self.support @ parts.transpose(1, 0, 2))
-        if "genres" in self.at:
-            support += 0.4 * parts[self.at["genres"]]
-        title = parts[self.at["title"]] if "title" in self.at else 0
-        parts[self.at["series"]] = np.maximum(parts[self.at["series"]], title) * np.minimum(support, 1)
+        weights = np.empty_like(parts)
+        weights[:] = self.weights
+        told = [self.content.terms.weights[rows[:, None], self.firsts].T > 0 for rows in (films, others)]
+        weights[: len(self.firsts)] *= told[0][..., None] & told[1][:, None]
+        parts[self.at["series"]] = self._kinship(parts)
         parts[self.scarce] = np.sqrt(parts[self.scarce])
         # Ratings count as far as both films have them.
         sure = [np.sqrt(1 - 12 / (self.evidence.watched[rows] + 12), dtype=np.float32) for rows in (films, others)]
-        weights = np.empty_like(parts)
-        weights[:] = self.weights
         weights[self.rated] *= sure[0][:, None] * sure[1]
         shares = parts * weights
         shares /= (weights.sum(0) + self.weights.sum()) / 2
         return parts, shares
+
+    def _kinship(self, parts: Array) -> Array:
+        """A sequel's mark on a shared title tells of a series. The same words alone (Heat, The Heat) need support."""
+        stem, title, genres = (parts[self.at[name]] if name in self.at else 1 for name in ("series", "title", "genres"))
+        support = np.minimum(4 * parts[self.credits].sum(0) + 0.35 * genres, 1)
+        marked = np.sqrt(genres) * (title < 0.99)
+        kinship: Array = np.maximum(stem * np.maximum(support, marked), title**1.5 * support * ("title" in self.at))
+        return kinship
 
     def between(self, films: Array, others: Array) -> Array:
         alike: Array = self.parts(films, others)[1].sum(0)
@@ -100,7 +106,8 @@ class Likeness:
         parts, shares = self.parts(np.array([film]), others)
         kin = parts[self.at["series"], 0] > 0.3
         quality = np.minimum(self.standing.quality[others] - min(0.2, self.standing.quality[film]), 0.3)
-        worth = np.exp(0.35 * (quality - 0.3)) * (0.6 + 0.4 * self.standing.fame(others))
+        wanted = min(1, 0.4 + self.standing.fame(np.array(film)))  # who asks about a rare film will take a rare one
+        worth = np.exp(0.35 * (quality - 0.3)) * (1 - 0.4 * np.maximum(wanted - self.standing.fame(others), 0))
         scores = np.sqrt(shares.sum(0)[0] * np.where(kin, np.sqrt(worth), worth) * self._suits(film, others))
         order = np.argsort(-scores, kind="stable")
         sequels, rest = order[kin[order]][SEQUELS:], scores[order[~kin[order]]]

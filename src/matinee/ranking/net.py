@@ -10,7 +10,7 @@ from matinee.data.arrays import Array
 
 Lists = tuple[Array, Array, Array]  # lists by features by candidates; targets and weights, as lists by candidates
 Slope = Callable[[Array, Array, Array], Array]  # of a loss, from the outputs, targets and weights of some lists
-MEMBERS, HIDDEN, BATCH, RATE, DECAY = 3, 16, 24, 0.02, 0.15
+MEMBERS, HIDDEN, BATCH, RATE, DECAY = 3, 32, 24, 0.02, 0.15
 RARITY = 6.5  # with `chance_slope`, an output less this is the log of a chance
 
 
@@ -89,15 +89,16 @@ class Net:
     @classmethod
     def train(cls, columns: Array, sheets: Sequence[Lists], slope: Slope, steps: int) -> Self:
         """AdamW. The members learn apart, and their mean is the net."""
-        rng, width = np.random.default_rng(0), len(columns)
+        rng = np.random.default_rng(0)
         targets, weights = (np.concatenate([sheet[part] for sheet in sheets]) for part in (1, 2))
-        some = np.concatenate([features[:: len(targets) // 500 + 1] for features, _, _ in sheets]).take(columns, 1)
-        centre, spread = some.mean((0, 2))[:, None], some.std((0, 2))[:, None]
-        scale = (spread > 1e-5) / np.maximum(spread, 1e-5)  # a feature that never varied says nothing
+        some = np.concatenate([features[:: len(targets) // 500 + 1] for features, _, _ in sheets])
+        columns = columns[some.std((0, 2))[columns] > 1e-5]  # a feature that never varied says nothing
+        some, width = some.take(columns, 1), len(columns)
+        centre, scale = some.mean((0, 2))[:, None], 1 / some.std((0, 2))[:, None]
         inputs, end = np.ones((*targets.shape, width + 1), np.float32), 0  # the ones carry the bias
         for features, _, _ in sheets:
             inputs[end : (end := end + len(features)), :, :width] = _squash(features.take(columns, 1), centre, scale).mT
-        first = rng.standard_normal((MEMBERS, HIDDEN, width + 1), np.float32) * (0.5 / width**0.5)
+        first = rng.standard_normal((MEMBERS, HIDDEN, width + 1), np.float32) * (0.5 / (width + 1) ** 0.5)
         second = rng.standard_normal((MEMBERS, 1, HIDDEN), np.float32) * 0.1
         moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in (first, second)]
         for step in range(1, steps + 1):

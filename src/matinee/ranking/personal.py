@@ -49,7 +49,7 @@ class Personal:
         if pools.unrated and (more := count if much else min(count // 4, pools.new)):
             shortlist = pools.unrated.shortlist(histories, barred, more)
             films, real = np.hstack([films, shortlist[0]]), np.hstack([real, shortlist[1]])
-        features = self.evidence.features(histories, films)
+        features = self.evidence.features(histories, films, self.recent)
         handicap = np.where(real, self._push(histories, films), 1e4)
         chances = np.empty(films.shape)
         if rated:

@@ -60,36 +60,36 @@ class Links:
         empty_row = ((0, 1), (0, 0))
         return cls(np.pad(targets, empty_row).astype(np.uint16), np.pad(strengths, empty_row))
 
-    def _rows(self, films: Array) -> tuple[Array, Array]:
-        """Where each link leads, numbered through all the people, and its strength."""
-        shift = np.arange(len(films))[:, None, None] * len(self.targets)
-        return self.targets.take(films, 0, mode="clip") + shift, self.strengths.take(films, 0, mode="clip")
-
     def spread(self, films: Array, weights: Array) -> Array:
         """People by rows: the summed links to every film, for one weighing."""
-        targets, strengths = self._rows(films)
+        targets, strengths = self.targets.take(films, 0, mode="clip"), self.strengths.take(films, 0, mode="clip")
         strengths *= weights[:, :, None]
         sums = np.zeros((len(films), len(self.targets)), np.float32)
-        np.add.at(sums.ravel(), targets.ravel(), strengths.ravel())
+        for person, own in enumerate(sums):
+            np.add.at(own, targets[person].ravel(), strengths[person].ravel())
         return sums
 
     def _pairs(self, films: Array, others: Array) -> Array:
-        """People by films by others, and a spare column where the links to any other film go."""
-        people, width = others.shape
-        targets, strengths = self._rows(films)
-        columns = np.full((people, len(self.targets)), width, np.int32)
-        columns[np.arange(people)[:, None], np.minimum(others, len(self.targets) - 1)] = np.arange(width)
-        pairs = np.zeros((*films.shape, width + 1), np.float32)
-        rows = np.arange(0, pairs.size, width + 1).reshape(*films.shape, 1)
-        pairs.ravel()[rows + columns.take(targets)] = strengths
+        """People by films by others."""
+        (people, width), (height, depth) = others.shape, self.targets.shape
+        targets = self.targets.take(films, 0, mode="clip")
+        numbers = np.zeros((people, height), np.min_scalar_type(width))  # of the others, from 1
+        numbers[np.arange(people)[:, None], np.minimum(others, height - 1)] = np.arange(1, width + 1)
+        reached = np.empty(targets.shape, numbers.dtype)
+        for person, own in enumerate(numbers):
+            own.take(targets[person], out=reached[person], mode="clip")
+        links = np.flatnonzero(reached > 0)
+        pairs = np.zeros((*films.shape, width), np.float32)
+        strengths = self.strengths.take(films, 0, mode="clip").take(links)
+        pairs.ravel()[links // depth * width + reached.take(links) - 1] = strengths
         return pairs
 
     def pairs(self, films: Array, others: Array) -> Array:
-        return self._pairs(films[None], others[None])[..., :-1]
+        return self._pairs(films[None], others[None])
 
     def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
         sums: Array = weights @ self._pairs(films, candidates)
-        return sums[:, None, :, :-1]
+        return sums[:, None]
 
 
 @dataclass(frozen=True)
