@@ -80,8 +80,13 @@ class Texts:
         return self.of([texts[row] for row in rows.tolist()])
 
     def find(self, text: str) -> int | None:
-        """The first row equal to `text`."""
-        return self._rows.get(text)
+        """The first row equal to `text`. One look-up is a scan; only a second pays for an index."""
+        if "_asked" in vars(self):
+            return self._rows.get(text)
+        vars(self)["_asked"] = True
+        wanted = b"\0%b\0" % text.encode(errors="replace")
+        place = -1 if "\0" in text else (b"\0" + self.utf8.tobytes()).find(wanted)
+        return int(self.starts.searchsorted(place)) if place >= 0 else None
 
     @cached_property
     def _rows(self) -> dict[str, int]:
