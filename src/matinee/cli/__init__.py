@@ -6,6 +6,7 @@ import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from matinee.cli import terminal
 from matinee.data.errors import MatineeError, NotFoundError
@@ -29,12 +30,20 @@ COMMANDS = {
 LIBRARY = 'a library\'s folder, or "starter" (default: MATINEE_LIBRARY, else your own, else the starter)'
 
 
+class Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """Without the usage, whose many lines would bury the mistake."""
+        terminal.note(f"matinee: {message}", f"For help: {self.prog} --help")
+        self.exit(2)
+
+
 def parser_for(words: Sequence[str]) -> ArgumentParser:
-    parser = ArgumentParser(
+    parser = Parser(
         "matinee", description="Finds films to watch, and says why.", epilog='Try: matinee similar "the matrix"'
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     parser.add_argument("--library", metavar="DIR", help=LIBRARY)
+    parser.set_defaults(parser=parser)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
@@ -42,36 +51,45 @@ def parser_for(words: Sequence[str]) -> ArgumentParser:
             module = import_module(f"matinee.cli.{name}{'_' * (name == 'import')}")
             module.arguments(command)
             command.add_argument("--library", metavar="DIR", default=SUPPRESS, help=LIBRARY)
-            command.set_defaults(run=module.run)
+            command.set_defaults(run=module.run, parser=command)
     return parser
+
+
+def run(words: Sequence[str]) -> None:
+    args, unknown = parser_for(words).parse_known_args(words)
+    if unknown:
+        args.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    if "" in words:  # as a path it would mean this folder, and as --library the user's own
+        raise MatineeError("One of the arguments is empty. Fill it in, or leave it out.")
+    if args.version:
+        from importlib.metadata import version
+
+        print(f"matinee {version('matinee')}")
+    elif "run" in args:
+        with terminal.progress():
+            args.run(args)
+    else:
+        args.parser.print_help()
 
 
 def main(words: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    words = sys.argv[1:] if words is None else words
-    parser = parser_for(words)
-    args = parser.parse_args(words)
-    if args.version:
-        from importlib.metadata import version
-
-        print(f"matinee {version('matinee')}")
-        return 0
-    if "run" not in args:
-        parser.print_help()
-        return 0
     try:
-        with terminal.progress():
-            args.run(args)
+        run(sys.argv[1:] if words is None else words)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         terminal.note("Stopped.")
-        sys.stderr.flush()
-        os._exit(130)  # everything has been put away, but a normal exit would wait for the threads
-    except (MatineeError, OSError, MemoryError) as error:
+        if words is None:  # the process is ours, and all is put away; a normal exit would wait for busy threads
+            os._exit(130)
+        return 130
+    except OSError as error:
+        terminal.note(f"matinee: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
+        return 1
+    except (MatineeError, MemoryError) as error:
         terminal.note(f"matinee: {str(error) or 'out of memory'}")
         if isinstance(error, NotFoundError) and error.suggestions:
             terminal.note("Did you mean:", *(f"  {suggestion}" for suggestion in error.suggestions))

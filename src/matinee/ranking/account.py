@@ -35,6 +35,11 @@ class Account:
     def credit(self, blends: Blends) -> Array:
         """Channels by the person's films by picks: each film's share of each feature, times the blend's slope there."""
         person, features, pairs = self._evidence
+        # Half way from no history to this one, the slope stands for the whole rise.
+        features = (
+            features
+            * np.where(np.arange(features.shape[1]) < len(pairs) * len(WEIGHINGS), 0.5, 1).astype("f4")[:, None]
+        )
         slopes = blends.rated.slopes(features)
         if (unrated := blends.evidence.watched[self.films] == 0).any():
             slopes = np.where(unrated, blends.unrated.slopes(features), slopes)

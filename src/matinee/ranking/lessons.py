@@ -9,9 +9,9 @@ from matinee.data.ratings import LIKED, Ratings
 from matinee.ranking.candidates import CANDIDATES, Pool, blocks
 from matinee.ranking.evidence import Evidence
 from matinee.ranking.net import Lists
+from matinee.signals.popularity import DAY
 
 PUPILS = 4000  # people of the sample who do the exercises
-DAY = 86_400
 HOLES = 0.15  # the share of a history hidden at random
 RETURN_WEIGHT = 0.8
 NEWCOMER_WEIGHT = 0.5

@@ -22,14 +22,14 @@ from matinee.signals.content import Content
 from matinee.signals.crowd import Crowd
 from matinee.signals.model import Model
 
-PEOPLE = 3000  # exercises are drawn again, up to ROUNDS times, until this many people have done them
-ROUNDS = 4
+PEOPLE = 4500  # exercises are drawn again, up to ROUNDS times, until this many people have done them
+ROUNDS = 5
 FEWEST_LISTS = 150  # with fewer, a blend would learn noise, and the fixed one serves
 NEED_RATINGS = ("opinion dot", "opinion cosine", "ease/", "near/", "in their", "since their")
 # Each blend's loss, its steps of training, and the features that it leaves out.
 BLENDS = {
-    "whole": (ranking_slope, 1000, ("/last2", "opinion dot/last", "opinion cosine")),
-    "recent": (ranking_slope, 500, ("opinion dot/last", "opinion cosine")),
+    "whole": (ranking_slope, 500, ("/last2", "opinion dot/last", "opinion cosine")),
+    "recent": (ranking_slope, 350, ("opinion dot/last", "opinion cosine")),
     "unrated": (chance_slope, 500, (*NEED_RATINGS, "/last", "lsa")),
     "stars": (squared_slope, 300, ("/last2",)),
 }

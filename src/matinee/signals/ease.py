@@ -10,7 +10,7 @@ from matinee.kernels.gram import gram
 from matinee.signals.crowd import Crowd
 from matinee.signals.tables import Links
 
-LINKS = 96
+LINKS = 64
 
 
 def count(block: Ratings, head: int) -> Arrays:

@@ -13,7 +13,7 @@ HEAD = 8192  # films-by-films matrices cover at most this many films
 
 def head_size(watched: Array) -> int:
     """Films with a handful of ratings have no links worth keeping, unless the library is tiny."""
-    return min(HEAD, max(int((watched >= 7).sum()), min(1000, int((watched > 0).sum()))))
+    return min(HEAD, max(int((watched >= 10).sum()), min(1000, int((watched > 0).sum()))))
 
 
 def fit(films: Films, crowd: Crowd, head: int) -> Arrays:

@@ -12,12 +12,15 @@ from matinee.signals.histories import PERSON_DOUBT, Histories
 
 ERAS = 32  # stretches of time with equally many ratings
 FILM_DOUBT = 5  # a film's mean is believed as if it had this many more, average, ratings
+DAY = 86_400
 YEAR = 31_557_600
-TRAITS = ("fame", "quality", "age", "liked share", "buffs")  # the first three are also compared with a person's films
+# `buffs` is how much a film's viewers watch, and `return share` how many of them came to it after their first day.
+# The first three are also compared with a person's films.
+TRAITS = ("fame", "quality", "age", "liked share", "buffs", "return share")
 FEATURES = (
     *TRAITS,
     *(f"{trait} gap/{weighing}" for weighing in ("watched", "last2", "last10") for trait in TRAITS[:3]),
-    *("in their time", "since their time", "years after their time", "arrived since their time"),
+    *("in their time", "since their time", "years after their time"),
     *("history length", "generosity", "dated", "last sitting", "days active", "usual fame"),
 )
 
@@ -48,11 +51,9 @@ def _details(block: Ratings, usual_stars: Array, edges: Array) -> Arrays:
     voice = (lengths**-0.5).repeat(block.lengths) * (block.times > 0)
     return {
         "surprise": per_film(surprises(block, usual_stars)),
-        "liked": per_film(~(block.stars < LIKED)),
+        "liked share": per_film(~(block.stars < LIKED)),
         "buffs": per_film(np.log(lengths).repeat(block.lengths)),
-        "dated": per_film(block.times > 0),
-        "when": per_film(block.times),
-        "when squared": per_film(np.square(block.times, dtype=float)),
+        "return share": per_film(block.times - block.times[block.starts[block.owners()]] > DAY),
         "eras": np.bincount(block.films * np.int64(ERAS) + edges.searchsorted(block.times), voice, size * ERAS),
     }
 
@@ -77,16 +78,12 @@ def fit(films: Films, crowd: Crowd) -> Arrays:
     newest = np.array(rated_years.max() if len(rated_years) else np.nanmax(years, initial=0))
     eras = details["eras"].reshape(size, ERAS)
     eras = (eras / np.maximum(eras.sum(0), 1e-9) + 2e-5) / (eras.sum(1, keepdims=True) / max(eras.sum(), 1e-9) + 2e-5)
-    traits = [np.log1p(watched), quality, age(years, newest), share("liked"), share("buffs")]
-    dated = np.maximum(details["dated"], 1)
-    when = details["when"] / dated
-    arrival = when - 1.5 * np.sqrt(np.maximum(details["when squared"] / dated - when**2, 0))
+    traits = [np.log1p(watched), quality, age(years, newest), *map(share, TRAITS[3:])]
     return {
         **totals,
         "mean": np.array(mean, np.float32),
         "newest": newest,
         "edges": edges,
-        "arrival": arrival.astype(np.float32),  # about when people began to watch it
         "eras": eras.astype(np.float32),  # how much more watched than usual, in each era
         "traits": np.stack(traits, 1).astype(np.float32),
     }
@@ -104,7 +101,7 @@ class Popularity:
     def __init__(self, arrays: Arrays) -> None:
         self.traits, self.eras, self.edges = arrays["traits"], arrays["eras"], arrays["edges"]
         self.usual_stars = arrays["mean"] + self.traits[:, 1]
-        self.newest, self.arrival, self.month = float(arrays["newest"]), arrays["arrival"], YEAR / 12
+        self.newest = float(arrays["newest"])
         gap = np.arange(ERAS, dtype=np.float32) - np.arange(ERAS, dtype=np.float32)[:, None]
         around, after = np.exp2(-abs(gap) / 1.5), np.exp2(-abs(gap) / 2) * (gap >= 0)
         self.around, self.after = around / around.sum(1, keepdims=True), after / after.sum(1, keepdims=True)
@@ -112,25 +109,24 @@ class Popularity:
     def features(self, people: Histories, candidates: Array) -> Array:
         """People by FEATURES by candidates."""
         out = np.empty((len(people), len(FEATURES), candidates.shape[1]), np.float32)
-        out[:, :5] = traits = self.traits.take(candidates, 0).mT
+        out[:, :6] = traits = self.traits.take(candidates, 0).mT
         shares = people.weights[:, [0, 3, 4]]
         shares /= shares.sum(2, keepdims=True) + 1e-9
         known = self.traits.take(people.films, 0)[..., :3]
         usual = shares @ known
         spread = np.sqrt(np.maximum(shares @ np.square(known) - np.square(usual), 0) + 0.03)
-        out[:, 5:14] = ((traits[:, None, :3] - usual[..., None]) / spread[..., None]).reshape(len(people), 9, -1)
+        out[:, 6:15] = ((traits[:, None, :3] - usual[..., None]) / spread[..., None]).reshape(len(people), 9, -1)
 
         # Someone with no dates, or with dates after the library's last, lives at its end.
         times, dated = people.times, people.times[:, :1] > 0
         present = np.where(times > 0, np.minimum(times, self.edges[-1]), self.edges[-1])
         era = self.edges[:-1].searchsorted(present)
         periods = np.concatenate([shares[:, :1] @ self.around.take(era, 0), self.after.take(era[:, :1], 0)], 1)
-        out[:, 14:16] = np.log(periods @ self.eras.take(candidates, 0).mT + 1e-3) * dated[..., None]
+        out[:, 15:17] = np.log(periods @ self.eras.take(candidates, 0).mT + 1e-3) * dated[..., None]
         released = self.newest + 5 - np.exp(traits[:, 2])
-        out[:, 16] = np.arcsinh(released - (1970 + present[:, :1] / YEAR).astype(np.float32)) * dated
-        out[:, 17] = np.arcsinh((self.arrival[candidates] - present[:, :1].astype(np.float32)) / self.month) * dated
+        out[:, 17] = np.arcsinh(released - (1970 + present[:, :1] / YEAR).astype(np.float32)) * dated
 
-        length, days_ago = people.real.sum(1, keepdims=True), (times[:, :1] - times) * (times > 0) / 86_400
+        length, days_ago = people.real.sum(1, keepdims=True), (times[:, :1] - times) * (times > 0) / DAY
         sitting = ((days_ago < 1) & people.real).sum(1, keepdims=True) / np.maximum(length, 1)
         active = np.log1p(days_ago.max(1, keepdims=True))
         habits = [np.log1p(length), people.offset, dated, sitting, active, usual[:, 0, :1]]

@@ -66,9 +66,7 @@ def fill(content: Content, arrays: Arrays, ridge: Arrays, rows: Array) -> Arrays
     start = traits.shape[1]
     guesses[:, 2] = traits[rows, 2]  # its age is known
     traits[rows], eras[rows] = guesses[:, :start], 1
-    arrival = arrays["popularity.arrival"].copy()
-    arrival[rows] = arrays["popularity.edges"][-1]
-    filled = {"popularity.traits": traits, "popularity.eras": eras, "popularity.arrival": arrival}
+    filled = {"popularity.traits": traits, "popularity.eras": eras}
     for space in _spaces(arrays):
         directions, lengths = arrays[f"{space}.directions"].copy(), arrays[f"{space}.lengths"].copy()
         width = min(DIRECTIONS, directions.shape[1])
