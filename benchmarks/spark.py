@@ -93,7 +93,7 @@ def main():
         for folder in args.folders:
             with TemporaryDirectory() as scratch:
                 for name, fitting, listing, score in compare(spark, folder, Path(scratch), settings):
-                    print(f"| {folder.name} | {name} | {fitting:.1f} s | {listing:.1f} s | {score:.3f} |", flush=True)
+                    print(f"| {folder.name} | {name} | {fitting:.1f} s | {listing:.1f} s | {score:.4f} |", flush=True)
 
 
 if __name__ == "__main__":

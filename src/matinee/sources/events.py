@@ -22,6 +22,7 @@ NOT_OF_FILMS = ("user", "rating", "time", "plays", "type", "review", "tags", "vo
 WHOLE = "CASE WHEN try_cast({0} AS UINTEGER) < 2e7 AND try_cast({0} AS UINTEGER)::VARCHAR = {0} THEN {0}::INTEGER END"
 SECONDS = """CASE WHEN try_cast({0} AS BIGINT) BETWEEN 100000000 AND 4000000000 OR {0} = '0' THEN {0}::BIGINT
     WHEN try_cast({0} AS BIGINT) BETWEEN 1e11 AND 4e12 THEN {0}::BIGINT // 1000
+    WHEN try_cast({0} AS BIGINT) BETWEEN 1e17 AND 4e18 THEN {0}::BIGINT // 1000000000
     WHEN regexp_full_match({0}, '(19[7-9]|20\\d)\\d-\\d\\d-\\d\\d([T ][\\d:.]+(Z|[+]00)?)?')
     THEN floor(epoch(try_cast({0} AS TIMESTAMP)))::BIGINT END"""
 # SQL that reads a clean column in one pass, and the type that it gives.

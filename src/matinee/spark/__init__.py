@@ -26,12 +26,14 @@ RECORD = "spark.sources"  # a library has this array if it keeps only a sample o
 DEFAULTS = {
     "spark.driver.maxResultSize": "2g",
     "spark.log.level": "ERROR",
+    "spark.sql.legacy.parquet.nanosAsLong": "true",  # pandas may write times that Spark has no type for
     "spark.ui.enabled": "false",
 }
 HINTS = {
     "No module named": "Install the same matinee[spark] on every worker, and name its Python in PYSPARK_PYTHON.",
     "Cannot run program": "Name the workers' Python in PYSPARK_PYTHON.",
     "FileNotFoundException|FILE_NOT_EXIST": "Every worker must be able to read the ratings at the same path.",
+    "NANOS": "Set spark.sql.legacy.parquet.nanosAsLong to true.",
     "masters are unresponsive|stopped SparkContext": "Check --master, and that the master is running.",
 }
 

@@ -49,9 +49,9 @@ def read(spark: SparkSession, sources: Sequence[Any], columns: Mapping[str, str]
     reader = Reader(spark, columns or {})
     local = [reader.stand_in(at, source) for at, source in enumerate(given)]
     dataset = catalogue.read(local, columns, reader.load, reader.join)
-    if not reader.frames:
+    if not (total := sum(each.size for each in reader.readings)):
         raise MatineeError("There are no ratings in these sources, and so no work for Spark. Leave out --engine.")
-    size = max(spark.sparkContext.defaultParallelism, -(-sum(each.size for each in reader.readings) // crowd.BLOCK))
+    size = max(spark.sparkContext.defaultParallelism, -(-total // crowd.BLOCK))
     rows = reduce(lambda ours, more: ours.unionByName(more, allowMissingColumns=True), reader.frames)
     readings = spark.sparkContext.broadcast(reader.readings)
     cells = rows.repartition(size, "person").mapInArrow(lambda rows: _read(rows, readings.value), "block binary")
@@ -150,7 +150,7 @@ def _is_one_table(path: Path) -> bool:
     try:
         return len({tuple(pq.read_schema(file).names) for file in found}) == 1
     except pa.ArrowException as error:
-        raise MatineeError(f"Cannot read {path.name}: {error} Write it again.") from error
+        raise MatineeError(f"Cannot read {path.name}: {str(error).rstrip('.')}. Write it again.") from error
 
 
 def _marks(frame: DataFrame, column: str) -> dict[str, int]:
