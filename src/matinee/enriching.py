@@ -70,7 +70,7 @@ def lacking(films: Films) -> list[Film]:
     whole = np.logical_and.reduce(
         [films.texts[f].filled() if f in films else np.zeros(len(films), bool) for f in WANTED]
     )
-    return [films[row] for row in np.flatnonzero(~whole | (films.number("model_written") == 1))]
+    return [films[row] for row in np.flatnonzero(~whole | (films.number("model_written") == 1)).tolist()]
 
 
 def ask(films: Films, key: str | None, limit: int | None) -> list[str]:
@@ -110,8 +110,8 @@ def enriched(dataset: Dataset) -> Dataset:
     dataset.report.append(f"TMDB filled gaps in {count:,} films." if count else "TMDB has nothing more to add.")
     if not count:
         return dataset
-    for field, cells in changes.items():
-        films = films.having(field, cells)
+    for field, column in changes.items():
+        films = films.having(field, column)
     dataset.report.append(tmdb.NOTICE)
     return replace(dataset, films=films, sources=list(dict.fromkeys([*dataset.sources, SOURCE])))
 

@@ -1,6 +1,8 @@
 """Bar charts, saved as files."""
 
+import warnings
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from matinee.cli.terminal import note, plain
 from matinee.data.errors import MatineeError
@@ -12,15 +14,19 @@ def save_bars(path: str, panels: Mapping[str, Sequence[tuple[str, float]]]) -> N
     """One panel for each title, with a labelled bar for each value."""
     from matplotlib.figure import Figure
 
+    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg", ".jpeg"):
+        raise MatineeError(f"Cannot save a chart as {path}. End its name with .png, .svg or .pdf.")
+    if not (panels := {title: bars for title, bars in panels.items() if bars}):
+        return note("There is nothing to chart.")
     heights = [min(len(bars), MOST_BARS) + 2 for bars in panels.values()]
     figure = Figure(figsize=(9, 0.32 * sum(heights)), dpi=144, layout="constrained")
     for axes, (title, bars) in zip(
         figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0], panels.items(), strict=True
     ):
         bars = bars[:MOST_BARS]
-        axes.bar_label(
-            axes.barh(range(len(bars)), [value for _, value in bars], color="#2a7f92"), fmt="%.3g", padding=4
-        )
+        values = [value for _, value in bars]
+        figures = [format(value, ",.0f" if value >= 100 else ".3g") for value in values]
+        axes.bar_label(axes.barh(range(len(bars)), values, color="#2a7f92"), figures, padding=4)
         axes.set_yticks(range(len(bars)), [plain(label)[:60] for label, _ in bars], parse_math=False)
         axes.set_title(plain(title), loc="left", fontweight="bold", parse_math=False)
         axes.invert_yaxis()
@@ -28,8 +34,8 @@ def save_bars(path: str, panels: Mapping[str, Sequence[tuple[str, float]]]) -> N
         axes.set_xticks([])
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
-    try:
+    with warnings.catch_warnings(record=True) as warned:
         figure.savefig(path)
-    except ValueError as error:
-        raise MatineeError(f"Cannot save a chart as {path}. End its name with .png, .svg or .pdf.") from error
-    note(f"Saved the chart as {path}.")
+    if any("missing from" in str(warning.message) for warning in warned):
+        note("The chart's font lacks some letters of these titles, which show as boxes.")
+    return note(f"Saved the chart as {path}.")

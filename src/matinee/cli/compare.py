@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
 from matinee.cli import output
 from matinee.cli.common import add_format, add_options, open_library, options
@@ -21,12 +22,12 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     if len(args.films) != (0 if args.pairs else 2):
-        raise MatineeError("Name two films, or give --pairs FILE.")
+        raise MatineeError("Name two films, with quotes round a title of several words, or give --pairs FILE.")
     library = open_library(args)
     if args.pairs:
         return compare_pairs(library, args)
     found = library.compare(*args.films, **options(args, SimilarOptions))
-    note(*found.notes)
+    note(*dict.fromkeys(found.notes))
     row = {"id": found.film.id, "other": found.other.id, "score": found.score, "why": found.why}
     if args.format == "json":
         output.write_json(row | {"parts": found.parts})
@@ -45,7 +46,7 @@ def run(args: Namespace) -> None:
 def compare_pairs(library: Library, args: Namespace) -> None:
     from matinee.sources.pairs import read_pairs
 
-    notes, rows, asked = list[str](), [], options(args, SimilarOptions)
+    notes, rows, asked = list[str](), list[list[Any]](), options(args, SimilarOptions)
     for ids in track("Comparing", read_pairs(args.pairs, lambda id: library.finder.by_id(id) is not None, notes)):
         if None in map(library.finder.by_id, ids):
             rows.append([*ids, None])
@@ -53,6 +54,6 @@ def compare_pairs(library: Library, args: Namespace) -> None:
             found = library.compare(*(f"id:{id}" for id in ids), **asked)
             rows.append([found.film.id, found.other.id, found.score])
     if unknown := sum(score is None for *_, score in rows):
-        notes.append(f"{unknown:,} of the {len(rows):,} pairs have an id that is not in this library, and so no score.")
+        notes.append(f"No score for {unknown:,} of the {len(rows):,} pairs: an id is not in this library.")
     note(*notes)
     output.write_rows(args.format, ["id", "other", "score"], rows)

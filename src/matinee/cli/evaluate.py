@@ -74,7 +74,7 @@ def run(args: Namespace) -> None:
             heading: [(row["method"], row[key]) for row in report.methods if row[key] is not None]
             for key, (heading, _) in COLUMNS.items()
         }
-        save_bars(args.plot, {heading: bars for heading, bars in panels.items() if bars})
+        save_bars(args.plot, panels)
     return None
 
 

@@ -26,7 +26,7 @@ def run(args: Namespace) -> None:
         raise MatineeError("Name a file to match.")
     library = open_library(args)
     for written, name in args.fix:
-        film = None if name == "none" else library.film(name)
+        film = None if name.lower() == "none" else library.film(name)
         library.profiles.correct(written, film)
         note(f"From now on {written!r} is {film or 'no film'}.")
     for written in args.unfix:

@@ -30,27 +30,31 @@ def run(args: Namespace) -> None:
     profiles, name = Profiles(), args.name or "me"
     match args.action, args.name, args.film:
         case "list", None, None:
+            if not profiles.names():
+                note('There are no profiles yet. Start one, as in: matinee rate "Heat" 4.5')
             output.write_rows(
                 args.format, ["profile", "entries"], ([n, len(profiles.entries(n))] for n in profiles.names())
             )
         case "show", _, None:
             show(args, profiles, name)
         case "export", _, None:
+            if args.format == "json":
+                raise MatineeError("An export is CSV. For JSON, run: matinee profile show --format json")
             sys.stdout.writelines(f"{plain(line)}\n" for line in profiles.export(name).splitlines())
         case "remove", str(), str():
-            library = open_library(args)
-            gone = profiles.remove(name, args.film, library.finder) or profiles.remove(
-                name, library.film(args.film), library.finder
-            )
-            if not gone:
-                raise NotFoundError(f"Profile {name} does not hold {args.film!r}.")
-            note(f"Removed {args.film} from profile {name}.")
+            library, film = open_library(args), args.film
+            if not profiles.remove(name, film, library.finder):  # a row that matched nothing goes by its own title
+                film = library.film(film)
+                if not profiles.remove(name, film, library.finder):
+                    raise NotFoundError(f"Profile {name} does not hold {film}.")
+            note(f"Removed {film} from profile {name}.")
         case "delete", str(), None:
             profiles.delete(name)
             note(f"Deleted profile {name}.")
         case "dump", str(), None:
             with Path(name).open("x", encoding="utf-8") as file:
-                note(f"Wrote {profiles.database.dump(file):,} rows to {name}.")
+                count = profiles.database.dump(file)
+            note(f"Wrote {count:,} rows to {name}.")
         case "load", str(), None:
             with Path(name).open(encoding="utf-8", errors="replace") as file:
                 note(f"Loaded {profiles.database.load(file):,} rows.")

@@ -1,11 +1,13 @@
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 
 from matinee.cli import lists
 from matinee.cli.common import add_options, open_library, options
 from matinee.cli.terminal import note
-from matinee.data.errors import MatineeError
+from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.options import SimilarOptions
+from matinee.library import Library
 from matinee.ranking.methods import SIMILAR
 
 HEADING = "Films like {}"
@@ -21,14 +23,30 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if args.all and args.films:
         raise MatineeError("Name films or give --all, not both.")
-    names = args.films or args.all or [ask()]
+    names = args.films or ([] if args.all else [ask()])
     library, asked, notes = open_library(args), options(args, SimilarOptions), list[str]()
     if args.all:
         every = library.similar_to_all(notes, **asked)
         note(*notes)
         lists.stream(args, library.films, every, "query", HEADING)
     else:
-        lists.show(args, [library.similar(name, **asked) for name in names], "query", HEADING)
+        lists.show(args, [library.similar(name, **asked) for name in titles(library, names)], "query", HEADING)
+
+
+def titles(library: Library, names: list[str]) -> list[str]:
+    """Words that are not each a film, but together are one, were a title typed without its quotes."""
+
+    def is_film(name: str) -> bool:
+        with suppress(NotFoundError):
+            return library.finder.find(name).exact
+        return False
+
+    if len(names) == 1 or any(" " in name for name in names) or not is_film(whole := " ".join(names)):
+        return names
+    if not all(map(is_film, names)):
+        return [whole]
+    note(f'Each word is taken for a film. For the one film, put it in quotes: "{whole}"')
+    return names
 
 
 def ask() -> str:

@@ -104,8 +104,14 @@ class Finder:
             for title, year in dict.fromkeys(readings):
                 if rows := self._near_year(search(title), year):
                     exact = search == self._whole and year in (None, self.films[rows[0]].year)
-                    return Found(rows[0], rows[1:], exact)
+                    more = [] if year else self._better_known(title, rows[0])
+                    return Found(rows[0], list(dict.fromkeys(rows[1:] + more)), exact)
         return None
+
+    def _better_known(self, title: str, than: int) -> list[int]:
+        """Who types "lord of the rings" may well not mean the cartoon of just that name."""
+        ranks, called = self.names.ranks, self.names.called(key(title))
+        return [row for row, kind in called if kind == HEAD and ranks.item(row) < ranks.item(than)]
 
     def _is_famous(self, row: int) -> bool:
         return self.names.ranks.item(row) < FAMOUS

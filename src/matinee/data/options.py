@@ -1,5 +1,6 @@
 """What can be asked of a list. The Python API, the command and HTTP all take their options from here."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, get_args
@@ -35,6 +36,13 @@ class Filters:
                 object.__setattr__(self, spec.name, (value,) if isinstance(value, str) else tuple(value or ()))
             elif value is not None and least is not None and not least <= value <= most:
                 raise MatineeError(f"{spec.name.replace('_', '-')} must be from {least} to {most:,}, not {value}.")
+        for name in ("genre", "not_genre", "language"):
+            parts = (part.strip() for value in getattr(self, name) for part in value.split(","))
+            object.__setattr__(self, name, tuple(parts))
+        for name in ("year", "runtime"):
+            least, most = getattr(self, f"min_{name}"), getattr(self, f"max_{name}")
+            if None not in (least, most) and least > most:
+                raise MatineeError(f"min-{name} ({least}) is above max-{name} ({most}), so no film could fit.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +66,8 @@ class SimilarOptions(ListOptions):
         object.__setattr__(self, "fields", tuple(",".join(self.fields).lower().replace(",", " ").split()))
         if self.metric not in get_args(Metric):
             raise MatineeError(f"There is no metric {self.metric!r}. Choose from {', '.join(get_args(Metric))}.")
+        if self.min_score is not None and math.isnan(self.min_score):
+            raise MatineeError("min-score must be a number.")
         if self.stop_words not in (None, "english"):
             raise MatineeError(f"There are no stop words for {self.stop_words!r}, only for english.")
 

@@ -79,29 +79,42 @@ class Folder:
         from filelock import FileLock
 
         self.check_writable()
-        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            with FileLock(self.path / LOCK):
+                self._sweep()  # what killed builds left may be what fills the disk
+                try:
+                    return self._switch(replace(manifest, generation=token()), arrays, keep_other)
+                finally:
+                    self._sweep()
+        except OSError as error:
+            raise MatineeError(
+                f"Cannot write the library at {self.path}: {error.strerror or error}. Nothing was changed. "
+                "Try again with free disk space, or name a folder you can write to with --library DIR."
+            ) from error
+
+    def _switch(self, manifest: Manifest, arrays: Arrays, keep_other: bool) -> Path | None:
         kept = None
-        with FileLock(self.path / LOCK):
-            manifest = replace(manifest, generation=token())
-            with suppress(DamagedError):
-                if self.exists():
-                    old = self.manifest()
-                    manifest = replace(manifest, lineage=old.lineage)
-                    if keep_other and (old.origin != manifest.origin or old.size > 2 * manifest.size):
-                        name = re.sub(r"[^\w-]+", "-", f"{old.sources[0][:40]}-{old.origin[:6]}-{old.size}")
-                        Folder(self.path / "earlier" / name).save(*self.load())
-                        kept = self.path / "earlier" / name
-            files.write(self._file(manifest), arrays)
-            files.write_whole(self.path / POINTER, json.dumps(asdict(manifest), indent=1).encode())
+        with suppress(DamagedError):
+            if self.exists():
+                old = self.manifest()
+                manifest = replace(manifest, lineage=old.lineage)
+                if keep_other and (old.origin != manifest.origin or old.size > 2 * manifest.size):
+                    name = re.sub(r"[^\w-]+", "-", f"{old.sources[0][:40]}-{old.origin[:6]}-{old.size}")
+                    Folder(self.path / "earlier" / name).save(*self.load())
+                    kept = self.path / "earlier" / name
+        files.write(self._file(manifest), arrays)
+        files.write_whole(self.path / POINTER, json.dumps(asdict(manifest), indent=1).encode())
+        return kept
+
+    def _sweep(self) -> None:
+        """Remove the files of every generation but the one pointed to."""
+        with suppress(DamagedError):
+            current = self.manifest().generation if self.exists() else None
             for entry in self.path.iterdir():
-                if (
-                    OURS.fullmatch(entry.name)
-                    and entry.name not in (POINTER, LOCK)
-                    and manifest.generation not in entry.name
-                ):
+                if OURS.fullmatch(entry.name) and entry.name not in (POINTER, LOCK) and entry.name[:16] != current:
                     with suppress(OSError):  # Windows keeps a file that is still mapped; the next build takes it
                         entry.unlink()
-        return kept
 
     def kept(self, manifest: Manifest, name: str, fit: Callable[[], Arrays]) -> Arrays:
         """Arrays that are fitted on first use, and stored if the folder can be written."""

@@ -55,7 +55,7 @@ class Profiles:
 
     def rate(self, name: str, film: Film, stars: float) -> None:
         if isinstance(stars, bool) or not 0.5 <= stars <= 5:
-            raise MatineeError(f"A rating is from 0.5 to 5 stars, not {stars}.")
+            raise MatineeError(f"A rating is from 0.5 to 5 stars, not {stars:g}.")
         self._note(name, Entry.of(film, stars=float(stars)))
 
     def mark(self, name: str, film: Film, kind: Kind) -> None:
@@ -107,6 +107,8 @@ class Profiles:
 
     def correct(self, written: str, film: Film | None) -> None:
         """From now on, in every history, take rows that read "Title (1995)" for this film, or for none."""
+        if not written.strip():  # it would stand for every row that has only an id
+            raise MatineeError("Give the title as the row spells it.")
         right = row_of(Entry() if film is None else Entry.of(film))[: len(FILM)]
         with self.database.write() as session:
             wrong = forget(session, written)
