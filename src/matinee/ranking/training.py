@@ -24,7 +24,7 @@ from matinee.signals.model import Model
 
 PEOPLE = 4500  # exercises are drawn again, up to ROUNDS times, until this many people have done them
 ROUNDS = 5
-FEWEST_LISTS = 150  # with fewer, a blend would learn noise, and the fixed one serves
+FEWEST_PEOPLE, FEWEST_LISTS = 100, 150  # with fewer, a blend would learn noise, and the fixed one serves
 NEED_RATINGS = ("opinion dot", "opinion cosine", "ease/", "near/", "in their", "since their")
 # Each blend's loss, its steps of training, and the features that it leaves out.
 BLENDS = {
@@ -87,14 +87,19 @@ def practise(model: Model, crowd: Crowd, head: int, describe: Callable[[], Array
     """The model with its signals, and the blends' exercises."""
     watched = model.arrays["popularity.watched"]
     rounds = 1 if crowd.others else min(max(2, -(-PEOPLE // len(crowd.sample))), ROUNDS)
+    rounds *= len(crowd.sample) >= FEWEST_PEOPLE
     # Only the sample's ratings are hidden, so among very many people one fit serves both to practise and to answer.
-    refit = watched.sum() < 20 * len(crowd.sample.films)
+    refit = not rounds or watched.sum() < 20 * len(crowd.sample.films)
     fits = [partial(_signals, model, crowd, head, seed) for seed in [*range(rounds), *[None] * bool(refit)]]
     (content, _), *fitted = _run("Learning from the ratings", [lambda: (describe(), []), *fits])
     model = _with(model, content)
     totals = {} if refit else named("popularity", crowd.total(partial(popularity.tally, size=len(watched))))
     final, some = _with(model, {**fitted[-1][0], **totals}), crowd.sample.between(0, min(1000, len(crowd.sample)))
-    jobs = [partial(_practise_unrated, final, some, third) for third in range(3) if np.count_nonzero(watched) > 100]
+    jobs = [
+        partial(_practise_unrated, final, some, third)
+        for third in range(3)
+        if rounds and np.count_nonzero(watched) > 100
+    ]
     jobs += [partial(_practise, _with(model, signals), head, each) for signals, drawn in fitted for each in drawn]
     return final, _run("Practising on hidden ratings", jobs)
 
