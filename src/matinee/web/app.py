@@ -36,7 +36,6 @@ def create_app(library: Library, token: str = "", hosts: Collection[str] = (), w
         """Requests, their times and the library's state, in Prometheus's format."""
         return Response(metrics.report(library), media_type="text/plain; version=0.0.4")
 
-    for router in (films.router, profiles.router, changes.router):
+    for router in (films.router, profiles.router, changes.router, page.router):
         app.include_router(router, responses=errors.RESPONSES)
-    app.include_router(page.router, include_in_schema=False)
     return metrics.around(Gate(app, token, hosts))

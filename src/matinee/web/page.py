@@ -12,7 +12,7 @@ from matinee.data.errors import NotFoundError
 from matinee.data.options import RecommendOptions
 from matinee.library import Library
 from matinee.ranking.methods import RECOMMEND
-from matinee.web import errors, shapes
+from matinee.web import shapes
 from matinee.web.current import CurrentLibrary
 from matinee.web.questions import Text, one, options, question
 from matinee.web.shapes import Json, card, listing
@@ -22,7 +22,7 @@ STATIC = Path(__file__).with_name("static")
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in TYPES}
 
-router = APIRouter(tags=["page"], responses=errors.RESPONSES)
+router = APIRouter(tags=["page"])
 
 
 class PickRow(shapes.Listing):
