@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 
+from matinee.data.films import Films
 from matinee.data.ratings import Ratings, Taste
 from matinee.ranking.net import Net, ranking_slope
-from matinee.signals import order
+from matinee.signals import from_ratings, order
+from matinee.signals.crowd import Crowd
 from matinee.signals.histories import Histories
 from matinee.signals.tables import Links, Terms, Vectors, unit
 
@@ -88,3 +90,10 @@ def test_the_net_finds_the_feature_that_matters_and_knows_its_slopes():
     nudge = np.array([0, 0, 1e-4, 0])[:, None]
     measured = (net(features + nudge) - net(features - nudge)) / 2e-4
     assert np.median(abs(measured - net.slopes(features)[:, 2])) < 1e-3
+
+
+def test_fitting_leaves_the_ratings_as_they_were():
+    ratings = Ratings.of(some_people(np.random.default_rng(0)))
+    before = {name: array.copy() for name, array in ratings.arrays().items()}
+    from_ratings.fit(Films.of({"id": map(str, range(FILMS)), "title": ["x"] * FILMS}), Crowd(ratings), FILMS)
+    np.testing.assert_equal(dict(ratings.arrays()), before)

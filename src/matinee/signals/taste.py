@@ -55,7 +55,7 @@ def fit(space: str, crowd: Crowd, popularity: Arrays) -> Arrays:
         _matrix, space=space, scales=scales, usual_stars=popularity["mean"] + popularity["traits"][:, 1]
     )
     sample = matrix_of(crowd.sample)
-    if not sample.count_nonzero():
+    if not sample.data.any():  # not count_nonzero, which would sort the ratings' own films in place
         return {}
     basis = main_directions(sample, size + 16)
     product = crowd.total(partial(_gram_times, matrix_of=matrix_of, basis=basis))["product"]
