@@ -1,12 +1,17 @@
 """Running the application, in one process or several."""
 
+import asyncio
 import json
 import os
+import socket
+import time
 from collections.abc import Collection
 from contextlib import ExitStack
 from multiprocessing import parent_process
+from select import select
 from tempfile import TemporaryDirectory
 from threading import Thread
+from typing import Any
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -14,6 +19,21 @@ from starlette.types import ASGIApp
 from matinee import opening
 
 SETTINGS = "MATINEE_WORKER"  # workers are new processes, and learn what to serve from their environment
+
+
+class _SharedSocket(socket.socket):
+    def accept(self) -> tuple[socket.socket, Any]:
+        accepted = super().accept()
+        if select([self], [], [], 0)[0]:  # more are waiting
+            time.sleep(0.001)
+        return accepted
+
+
+class SharingLoop(asyncio.SelectorEventLoop):
+    """Pauses within a burst of connections. Else the first worker to wake takes them all, and keeps them."""
+
+    async def create_server(self, *args: Any, sock: Any = None, **options: Any) -> asyncio.Server:
+        return await super().create_server(*args, sock=_SharedSocket(fileno=sock.dup().detach()), **options)
 
 
 def serve(library: str | None, host: str, port: int, workers: int, hosts: Collection[str]) -> None:
@@ -27,6 +47,7 @@ def serve(library: str | None, host: str, port: int, workers: int, hosts: Collec
             host=host,
             port=port,
             workers=workers,
+            loop=f"{__name__}:SharingLoop" if workers > 1 else "auto",
             ws="none",
             log_level="warning",
             access_log=False,
