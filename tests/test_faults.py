@@ -101,11 +101,11 @@ def no_room(folder, room):
 
 @pytest.mark.parametrize("seed", seeds(2, 8))
 @pytest.mark.parametrize("suffix", ["", pytest.param(".csv", marks=pytest.mark.slow)], ids=["copy", "fit"])
-def test_a_killed_build_leaves_a_whole_library(built, home, suffix, seed):
+def test_a_killed_build_loses_no_library(built, home, suffix, seed):
     """Copying a library is nearly all writing, so that is where its kills land."""
     killed([["build", built / f"{name}{suffix}"] for name in ("old", "new")], seed)
-    whole = {answers(built / "old"), answers(built / "new")}
-    assert {answers(None), *map(answers, (home / "library/earlier").iterdir())} <= whole
+    kept = [pointer.parent for pointer in home.glob(f"library/earlier/*/{POINTER}")]
+    assert {answers(None), *map(answers, kept)} == {answers(built / "old"), answers(built / "new")}
     generation = matinee.build(built / "old", save=True).manifest.generation
     assert {entry.name for entry in (home / "library").iterdir()} <= {POINTER, LOCK, f"{generation}.arrays", "earlier"}
 
@@ -132,8 +132,15 @@ def test_a_build_on_a_full_disk(built, library, room):
     with no_room(library, room), pytest.raises(MatineeError, match=r"Nothing was changed.*free disk space"):
         matinee.build(built / "new", library=library)
     assert set(library.iterdir()) == before
-    with no_room(shutil.copytree(library, library.parent / "again/library"), room):
-        assert answers(library.parent / "again/library") == answers(built / "old")
+    assert answers(library) == answers(built / "old")
+
+
+def test_answers_on_a_full_disk(built, library):
+    for fitted_on_first_use in library.glob("*.*.arrays"):
+        fitted_on_first_use.unlink()
+    with no_room(library, 0):
+        found = answers(library)
+    assert found == answers(built / "old")
 
 
 @pytest.mark.parametrize("room", [0, 40960])

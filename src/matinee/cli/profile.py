@@ -7,6 +7,7 @@ from matinee.cli import output
 from matinee.cli.common import add_format, open_library
 from matinee.cli.terminal import note, plain
 from matinee.data.errors import MatineeError, NotFoundError
+from matinee.library import Library
 from matinee.store.profiles import Profiles
 
 ACTIONS = """list: every profile. show, export (as CSV) or delete NAME. remove NAME FILM: forget one film.
@@ -42,12 +43,7 @@ def run(args: Namespace) -> None:
                 raise MatineeError("An export is CSV. For JSON, run: matinee profile show --format json")
             sys.stdout.writelines(f"{plain(line)}\n" for line in profiles.export(name).splitlines())
         case "remove", str(), str():
-            library, film = open_library(args), args.film
-            if not profiles.remove(name, film, library.finder):  # a row that matched nothing goes by its own title
-                film = library.film(film)
-                if not profiles.remove(name, film, library.finder):
-                    raise NotFoundError(f"Profile {name} does not hold {film}.")
-            note(f"Removed {film} from profile {name}.")
+            note(f"Removed {remove(open_library(args), name, args.film)} from profile {name}.")
         case "delete", str(), None:
             profiles.delete(name)
             note(f"Deleted profile {name}.")
@@ -60,6 +56,14 @@ def run(args: Namespace) -> None:
                 note(f"Loaded {profiles.database.load(file):,} rows.")
         case _:
             raise MatineeError(f"Write one of these. {ACTIONS}")
+
+
+def remove(library: Library, name: str, title: str) -> str:
+    if library.profiles.remove(name, title, library.finder):  # a row that matched nothing goes by its own title
+        return title
+    if not library.profiles.remove(name, film := library.film(title), library.finder):
+        raise NotFoundError(f"Profile {name} does not hold {film}.")
+    return str(film)
 
 
 def show(args: Namespace, profiles: Profiles, name: str) -> None:

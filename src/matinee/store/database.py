@@ -55,8 +55,8 @@ class SQLite:
     def explain(self, error: Exception) -> MatineeError:
         if isinstance(error, OSError) or re.search("locked|disk is full|I/O|readonly|unable to open", str(error)):
             return UnavailableError(
-                f"Cannot use {self.path}: {error}. Nothing was changed. Try again with free disk space, "
-                "or set MATINEE_HOME to a folder you can write to."
+                f"Cannot use {self.path}: {getattr(error, 'strerror', error)}. Nothing was changed. "
+                "Try again with free disk space, or set MATINEE_HOME to a folder you can write to."
             )
         return UnavailableError(
             f"{self.path} is damaged: {error}. Restore it from a backup, or move it away to start anew."
