@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import os
+import socket
 import subprocess
 import sys
 from typing import NamedTuple
@@ -221,6 +222,14 @@ def test_bad_input_gets_a_message_and_changes_nothing(run, tmp_path, words, mess
     assert message in result.err
     assert not result.out
     assert not list(tmp_path.iterdir())
+
+
+def test_a_port_that_is_taken(run):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("serve", "--port", str(taken.getsockname()[1]))
+    assert result.code == 1
+    assert "another --port" in result.err
+    assert "Serving" not in result.err
 
 
 def test_ctrl_c_is_no_error(run, monkeypatch):

@@ -1,4 +1,5 @@
 import os
+import socket
 from argparse import ArgumentParser, Namespace
 
 from matinee.cli.common import open_library
@@ -33,8 +34,13 @@ def run(args: Namespace) -> None:
             raise MatineeError(
                 "To serve other machines, name the library with --library DIR. The starter is not for commercial use."
             )
+    address, family = (f"[{args.host}]", socket.AF_INET6) if ":" in args.host else (args.host, socket.AF_INET)
+    try:
+        socket.create_server((args.host, args.port), family=family).close()
+    except OSError as error:
+        cause = str(error.strerror).partition(" (")[0]
+        raise MatineeError(f"Cannot serve at {address}:{args.port}: {cause}. Try another --port or --host.") from error
     library = open_library(args)
-    address = f"[{args.host}]" if ":" in args.host else args.host
     note(f"Serving {len(library.films):,} films at http://{address}:{args.port}/ (Ctrl+C stops it)")
     del library  # or its file would stay mapped through every rebuild
     serve(args.library, args.host, args.port, args.workers, args.allow_host)
