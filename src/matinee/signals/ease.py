@@ -10,10 +10,12 @@ from matinee.kernels.gram import gram
 from matinee.signals.crowd import Crowd
 from matinee.signals.tables import Links
 
-LINKS = 64
+LINKS = 128
+ENJOYED = 3.0  # stars from which a viewing counts
 
 
 def count(block: Ratings, head: int) -> Arrays:
+    block = block.where(~(block.stars < ENJOYED))
     return {"gram": gram(block.starts, block.films, None, head)}
 
 

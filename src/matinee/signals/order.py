@@ -12,7 +12,7 @@ from matinee.kernels.dense import strongest
 from matinee.signals.crowd import Crowd
 from matinee.signals.tables import Links
 
-LINKS = 56
+LINKS = 96
 HEAD = 4096
 FORWARD = 4.0  # how much more it matters to foresee the films to come than to recall those around
 L2 = 20.0
