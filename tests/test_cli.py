@@ -94,6 +94,11 @@ def test_notes_stay_out_of_the_results(run):
     assert len(json.loads(result.out)["picks"]) == 10
 
 
+def test_an_option_of_another_method_is_pointed_out(run):
+    assert "--metric has no effect" in run("similar", "id:4", "--metric", "pearson").err
+    assert "no effect" not in run("similar", "id:4", "--metric", "pearson", "--method", "ratings").err
+
+
 def test_a_title_typed_without_quotes(run):
     assert run("similar", "red", "canyon").out == run("similar", "red canyon").out
     ambiguous = run("similar", "dust", "devil", "-n", "1", "--format", "csv")
@@ -130,7 +135,9 @@ def test_a_group_gets_a_prediction_for_each(run):
 
 def test_a_profile_from_first_rating_to_deletion(run, tmp_path):
     (tmp_path / "seen.txt").write_text("Dust, 1983, 5\nUnheard Of, 1999, 4\n")
-    assert "2 entries new" in run("import", "seen.txt").err
+    summary, *_, saved = run("import", "seen.txt").err.splitlines()
+    assert summary == "seen.txt: 2 rows, 1 matched, 1 not in this library."
+    assert "2 entries new" in saved
     assert "0 entries new" in run("import", "seen.txt").err
     first, second, third = run("recommend", "-n", "3", "--format", "csv").ids
     for id, stars in ((first, "4,5"), (second, "not-interested"), (third, "watchlist")):
@@ -204,6 +211,7 @@ def test_a_chart_holds_the_titles(run, tmp_path):
         ("similar|dust|--library|absent", "no library at absent"),
         ("similar|dust|--all", "not both"),
         ("recommend", "Say who"),
+        ("recommend|--like|dust|--dislike|id:12", "both liked and disliked"),
         ("recommend|--user|999", "999"),
         ("recommend|--history|.", "Expected a table"),
         ("recommend|--profile|nobody", "no profile called"),

@@ -137,6 +137,19 @@ def test_a_source_that_has_shrunk_does_not_cost_the_library(tmp_path, home):
     assert [len(matinee.open(kept).films) for kept in (home / "library/earlier").iterdir()] == [80]
 
 
+def test_a_library_is_no_table_of_films(tmp_path):
+    films = catalogue(tmp_path / "films.csv", 8)
+    for _ in range(2):
+        assert len(matinee.build(tmp_path, library=tmp_path / "built").films) == 8
+    with pytest.raises(MatineeError, match="only be copied"):
+        matinee.build(tmp_path / "built", films)
+
+
+def test_a_source_may_be_called_library_json(tmp_path):
+    planted.films()[:8].to_json(tmp_path / "library.json", orient="records")
+    assert len(matinee.build(tmp_path).films) == 8
+
+
 def test_which_library_answers(tmp_path, monkeypatch):
     matinee.build(planted.films()[:5], save=True)
     matinee.build(planted.films()[:6], library=tmp_path / "from-variable")

@@ -15,8 +15,8 @@ from matinee.data.arrays import Array, Arrays, under
 from matinee.data.entries import Entry, Kind
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film, Films
-from matinee.data.options import ListOptions, RecommendOptions, SearchOptions, SimilarOptions
-from matinee.data.picks import Picks
+from matinee.data.options import READ_BY, ListOptions, RecommendOptions, SearchOptions, SimilarOptions
+from matinee.data.picks import Pick, Picks
 from matinee.data.ratings import Ratings, Taste
 from matinee.live import Live
 from matinee.ranking import lists, methods
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Method = TypeVar("Method", bound=Callable[..., Any])
-FilmName = Film | str | int  # a title, "Title (1995)", "id:6" or "tt0113277"; a number is an id
+FilmName = Film | Pick | str | int  # a title, "Title (1995)", "id:6" or "tt0113277"; a number is an id
 Place = str | os.PathLike[str]
 WATCHED: Kind = "watched"
 Some: TypeAlias = T | Iterable[T] | None
@@ -114,6 +114,7 @@ class Library:
     @up_to_date
     def film(self, name: FilmName, notes: list[str] | None = None) -> Film:
         """The film that a name means. If it might have meant another, a line is added to `notes`."""
+        name = name.film if isinstance(name, Pick) else name
         if isinstance(name, Film):
             if name.films is self.films:
                 return name
@@ -160,10 +161,10 @@ class Library:
         asked, notes = RecommendOptions(**options), list[str]()
         group = [self._history(path, notes) for path in each(history)]
         group += [self.taste(name) for name in each(profile)] + [self.user(id) for id in each(user)] + each(taste)
-        opinions = {
-            self.film(name, notes).row: stars for names, stars in ((like, 5), (dislike, 0)) for name in each(names)
-        }
-        if opinions:
+        liked, disliked = ([self.film(name, notes).row for name in each(names)] for names in (like, dislike))
+        if both := set(liked) & set(disliked):
+            raise MatineeError(f"{self.films[min(both)]} is both liked and disliked. Leave out one of the two.")
+        if opinions := dict.fromkeys(liked, 5) | dict.fromkeys(disliked, 0):
             group = [taste.having(opinions) for taste in group or [Taste.of("you", [])]]
         group = _told_apart(group or [self._me()])
         wanted = None
@@ -295,9 +296,14 @@ class Library:
         return self.model.part(Sieve).select(options, among, exclude)
 
     def _caveats(self, options: ListOptions) -> list[str]:
+        notes = [
+            f"--{name.replace('_', '-')} has no effect here: it is for --method {' or '.join(readers.split())}."
+            for name, readers in READ_BY.items()
+            if options.method not in readers.split() and getattr(options, name, None) not in (None, (), False, "cosine")
+        ]
         if self.sampled and options.method != "hybrid":
-            return [f"{self.sampled} Where {options.method} reads ratings, it has only theirs."]
-        return []
+            notes.append(f"{self.sampled} Where {options.method} reads ratings, it has only theirs.")
+        return notes
 
     def _rows(self, films: Place | Iterable[Any], notes: list[str], prefer: Kind | None = None) -> Array:
         """The films of a file or folder, or of a list of films or ids."""
@@ -306,9 +312,9 @@ class Library:
 
             rows = self.profiles.match(read_list(films, prefer, notes), self.finder)
         else:
-            rows = [self.film(film).row if isinstance(film, Film) else self.finder.by_id(film) for film in films]
+            rows = [self.film(f).row if isinstance(f, Film | Pick) else self.finder.by_id(f) for f in each(films)]
         if missing := rows.count(None):
-            notes.append(f"{missing:,} of the {len(rows):,} listed films are not in this library.")
+            notes.append(f"This library lacks {missing:,} of the {len(rows):,} listed films.")
         return np.array([row for row in rows if row is not None], np.intp)
 
     def _history(self, path: Place, notes: list[str]) -> Taste:
@@ -317,9 +323,10 @@ class Library:
         taste = entries.taste(
             name, [entry for entry, _ in matches.rows], [film.row if film else None for _, film in matches.rows]
         )
+        if all(entry.kind == "watchlist" for entry, _ in matches.rows):
+            raise MatineeError(f"{path} is a watchlist, not a history. Rank it for someone with --watchlist FILE.")
         if not len(taste):
-            only = " It holds only a watchlist: rank it for someone with --watchlist FILE." * bool(len(taste.watchlist))
-            raise MatineeError(" ".join([f"No watched film of {path} is in this library.{only}", *matches.notes]))
+            raise MatineeError(" ".join([f"No watched film of {path} is in this library.", *matches.notes]))
         notes += matches.notes
         return taste
 

@@ -74,8 +74,13 @@ def build(
     target = folder(library) if save or library else None
     if target:
         target.check_writable()
-    if len(sources) == 1 and isinstance(sources[0], str | os.PathLike) and Folder(Path(sources[0])).exists():
-        (manifest, arrays), report = Folder(Path(sources[0])).load(), [f"Copied the library at {sources[0]}."]
+    folders = (Folder(Path(source).expanduser()) for source in sources if isinstance(source, str | os.PathLike))
+    if copied := next((each for each in folders if each.holds_library()), None):
+        if len(sources) > 1 or columns or any(encoders.values()):
+            raise MatineeError(
+                f"{copied.path} is a library, which can only be copied as it is. Name its sources instead."
+            )
+        (manifest, arrays), report = copied.load(), [f"Copied the library at {copied.path}."]
     else:
         if engine == "spark" or master or any(map(spark.is_frame, sources)):
             dataset, arrays = _fit_on_spark(sources, columns, target, master, encoders)

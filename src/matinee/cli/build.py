@@ -69,6 +69,5 @@ def run(args: Namespace) -> None:
     )
     ratings, people = library.arrays["popularity.watched"].sum(), library.arrays["popularity.people"]
     where = library.folder and library.folder.path
-    note(
-        *library.report, f"Built {len(library.films):,} films and {ratings:,} ratings by {people:,} people into {where}"
-    )
+    rated = f" and {ratings:,} ratings by {people:,} people" if ratings else ""
+    note(*library.report, f"Built {len(library.films):,} films{rated} into {where}")

@@ -8,6 +8,8 @@ from typing import Any, Literal, get_args
 from matinee.data.errors import MatineeError
 
 Metric = Literal["cosine", "adjusted-cosine", "pearson", "euclidean", "jaccard"]
+# The options that only some methods read.
+READ_BY = {"fields": "count tfidf", "stop_words": "count tfidf", "metric": "ratings", "co_rated": "ratings"}
 
 
 def option(default: Any, help: str, least: float | None = None, most: float | None = None) -> Any:

@@ -103,12 +103,18 @@ def check_ratio(name: str, size: int, packed: int) -> None:
         raise MatineeError(f"{name} unpacks to over {MAX_RATIO} times its size. If you trust it, unpack it yourself.")
 
 
+def is_pointer(path: Path) -> bool:
+    """Of a library that was built among its sources. It would read as a table of one film."""
+    return path.name == "library.json" and any(path.parent.glob("*.arrays"))
+
+
 def files_in(path: Path, scratch: Path, media: bool) -> Iterator[File]:
     """Tables, and media if asked for. Images and video must stay where they are, so an archive gives none."""
     if not path.exists():
         raise MatineeError(f"There is no file or folder {os.fspath(path)!r}.")
     if path.is_dir():
-        names = (found.relative_to(path).as_posix() for found in path.rglob("*") if found.is_file())
+        inside = (found for found in path.rglob("*") if found.is_file() and not is_pointer(found))
+        names = (found.relative_to(path).as_posix() for found in inside)
         yield from (
             File(name, path / name, False) for name in wanted(names, (*TABLES, *MEDIA) if media else TABLES, path)
         )

@@ -32,7 +32,7 @@ Cells = dict[str, str]  # a row, by field
 
 @dataclass(frozen=True)
 class History:
-    service: str
+    service: str  # for a plain list or a folder of films, its own name
     entries: list[Entry]  # one for each row; rows about one film agree on its stars, time and plays
     notes: list[str]  # what could not be read, and where
 
@@ -47,7 +47,7 @@ def read_history(path: str | PathLike[str], bare_ids: bool = False) -> History:
     """A file, folder or zip. With `bare_ids`, a list of nothing but numbers holds ids, not titles such as 1917."""
     path = Path(path).expanduser()
     if path.is_dir() and (shelf := bare.shelf(path)):
-        return History("folder", shelf, [])
+        return History(path.absolute().name, shelf, [])
     notes: list[str] = []
     with opened([path], notes) as tables:
         written = {service: [t for t in tables if service.wrote(set(t.columns))] for service in SERVICES}
@@ -62,7 +62,8 @@ def read_history(path: str | PathLike[str], bare_ids: bool = False) -> History:
     if not records:
         raise MatineeError(" ".join([f"There are no films in {path.name}.", *notes[:1], EXPECTED]))
     entries = agreed(records)
-    return History(service.name, with_episodes(entries) if service is NETFLIX else entries, notes)
+    name = path.absolute().name if service is PLAIN else service.name
+    return History(name, with_episodes(entries) if service is NETFLIX else entries, notes)
 
 
 def read_list(path: str | PathLike[str], prefer: Kind | None = None, notes: list[str] | None = None) -> list[Entry]:

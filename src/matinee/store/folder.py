@@ -39,6 +39,10 @@ class Folder:
     def exists(self) -> bool:
         return (self.path / POINTER).is_file()
 
+    def holds_library(self) -> bool:
+        """Stricter than `exists`: a folder of sources may have a `library.json` of its own."""
+        return self.exists() and any(self.path.glob("*.arrays"))
+
     def manifest(self) -> Manifest:
         if not self.exists():
             raise MatineeError(f"There is no library at {self.path}. Make one with: matinee build SOURCE --library DIR")
