@@ -126,11 +126,21 @@ def _fit_on_spark(
 
 def _with_changes(dataset: Dataset, target: Folder | None) -> tuple[Dataset, Arrays]:
     """With what the folder's library has been told, by TMDB and by live changes."""
-    from matinee import enriching
     from matinee.live.learning import learn
 
-    dataset = enriching.carried_over(dataset, target)
+    dataset = carried_over(dataset, target)
     return learn(dataset, changes) if (changes := _changes(target)) else (dataset, {})
+
+
+def carried_over(dataset: Dataset, target: Folder | None) -> Dataset:
+    """For a build into a library that was enriched: with TMDB's saved replies. Nothing is asked."""
+    from matinee.sources.tmdb_gaps import SOURCE, enriched
+
+    try:
+        was_enriched = target and target.exists() and SOURCE in target.manifest().sources
+    except DamagedError:
+        return dataset
+    return enriched(dataset) if was_enriched else dataset
 
 
 def _changes(target: Folder | None) -> "Changes | None":

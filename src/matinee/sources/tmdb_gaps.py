@@ -1,0 +1,73 @@
+"""Which films lack facts, asking TMDB for them, and a dataset with its replies."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from matinee.data.dataset import Dataset
+from matinee.data.films import NUMBERS, Film, Films
+from matinee.sources import catalogue, tmdb, tmdb_cache
+
+SOURCE = "TMDB's API"
+WANTED = ("overview", "director", "cast", "keywords", "languages", "poster")  # a film that lacks one is asked about
+GUESSED = ("overview", "director", "cast", "keywords", "languages", "runtime")  # what the starter's model wrote
+
+
+def lacking(films: Films) -> list[Film]:
+    whole = np.logical_and.reduce(
+        [films.texts[f].filled() if f in films else np.zeros(len(films), bool) for f in WANTED]
+    )
+    return [films[row] for row in np.flatnonzero(~whole | (films.number("model_written") == 1)).tolist()]
+
+
+def ask(films: Films, key: str | None, limit: int | None) -> list[str]:
+    wanted = lacking(films)
+    known = tmdb_cache.known(wanted)
+    waiting = [film for film in wanted if film.row not in known and tmdb_cache.name_of(film)]
+    asked = waiting[:limit]
+    causes = tmdb_cache.fetch(asked, tmdb.Tmdb(key or "")) if asked else []
+    unknown = sum(not facts for facts in tmdb_cache.known(asked).values())
+    report = [
+        f"Asked TMDB about {len(asked):,} films" + f"; it has no sure match for {unknown:,}" * bool(unknown) + "."
+    ]
+    if causes:
+        report.append(f"{len(causes):,} films went unanswered ({causes[-1]}). Run this again to retry them.")
+    if left := len(waiting) - len(asked):
+        report.append(f"{left:,} films are left to ask about. Run this again to go on.")
+    if nameless := len(wanted) - len(known) - len(waiting):
+        report.append(f"{nameless:,} films cannot be looked up, as they have no year and no IMDb or TMDB id.")
+    return report
+
+
+def enriched(dataset: Dataset) -> Dataset:
+    """With TMDB's saved replies in its gaps, and in place of model-written facts. The user's own facts stay."""
+    films = dataset.films
+    guesses = model_written() if "model_written" in films else {}
+    changes = defaultdict[str, dict[int, Any]](dict)
+    for row, facts in tmdb_cache.known(lacking(films)).items():
+        film = films[row]
+        cells = {field: film.number(field) if field in NUMBERS else film.text(field) for field in facts}
+        guessed = {field for field in guesses if film.number("model_written") and cells.get(field) in guesses[field]}
+        for field, fact in facts.items():
+            if fact and (not cells[field] or field in guessed or (field == "title" and not tmdb.names_of(film))):
+                changes[field] |= {row: fact} if fact != cells[field] else {}
+        if guessed and all(facts[field] for field in guessed):
+            changes["model_written"][row] = np.nan
+    count = len({row for cells in changes.values() for row in cells})
+    dataset.report.append(f"TMDB filled gaps in {count:,} films." if count else "TMDB has nothing more to add.")
+    if not count:
+        return dataset
+    for field, column in changes.items():
+        films = films.having(field, column)
+    dataset.report.append(tmdb.NOTICE)
+    return replace(dataset, films=films, sources=list(dict.fromkeys([*dataset.sources, SOURCE])))
+
+
+def model_written() -> dict[str, set[Any]]:
+    """A film is marked as a whole, so its model-written cells are known by being the starter's."""
+    facts = catalogue.read([catalogue.STARTER / "facts"]).films
+    return {
+        field: set(facts.number(field).tolist() if field in NUMBERS else facts.text(field)) - {""} for field in GUESSED
+    }
