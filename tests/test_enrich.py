@@ -189,8 +189,8 @@ def test_saved_replies_carry_over_only_to_an_enriched_library(films, tmp_path):
     matinee.build(films, library=tmp_path / "other")
     enriching.enrich(KEY)
     dataset = building.read([films])
-    assert enriching.carried_over(dataset, opening.folder(tmp_path / "other")) is dataset
-    assert enriching.carried_over(dataset, opening.folder()).films.text("overview") == ENRICHED
+    assert opening.carried_over(dataset, opening.folder(tmp_path / "other")) is dataset
+    assert opening.carried_over(dataset, opening.folder()).films.text("overview") == ENRICHED
 
 
 def test_the_starter_becomes_ones_own_and_its_guesses_give_way(tmp_path, monkeypatch):

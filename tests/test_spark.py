@@ -29,7 +29,7 @@ def small_sample(monkeypatch):
 @pytest.fixture(scope="module")
 def standalone(tmp_path_factory):
     if not cluster.available():
-        lacking("needs matinee[spark] and Java")
+        lacking("needs the spark extra and Java")
     with cluster.running(tmp_path_factory.mktemp("cluster")) as running:
         yield running
 
@@ -189,4 +189,4 @@ def test_a_missing_extra_is_named(monkeypatch):
 
 def test_a_trace_becomes_one_line_with_the_fix():
     trace = "Job aborted\nTraceback:\n  File worker.py\nModuleNotFoundError: No module named 'matinee'\n\tat org.apache"
-    assert explained(trace).startswith("Spark failed: No module named 'matinee'. Install the same matinee[spark]")
+    assert explained(trace).startswith("Spark failed: No module named 'matinee'. Install the same Matinee")

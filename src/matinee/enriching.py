@@ -12,11 +12,8 @@ from matinee.data.films import Films
 from matinee.data.home import home
 from matinee.data.ratings import Ratings
 from matinee.library import Library
-from matinee.opening import carried_over
 from matinee.sources.tmdb_gaps import ask, enriched
 from matinee.store.folder import Manifest
-
-__all__ = ["carried_over", "enrich"]
 
 MEANING = "encoders.meaning.record"
 UNCHANGED = ("encoders.looks.", "dropped.")  # films keep their rows and their local pictures
@@ -33,6 +30,8 @@ def enrich(key: str | None, library: opening.Place | None = None, limit: int | N
     is_starter = place == opening.STARTER or (place is None and not opening.folder().exists())
     source = opening.STARTER if is_starter else opening.folder(place).path
     target = opening.folder(home() / "library" if is_starter else place)
+    if sampled := opening.open(source).sampled:
+        raise MatineeError(f"{sampled} Enriching would fit it again on those alone.")
     report = ask(Films.load(under("films", stored(source)[1])), key, limit)
     manifest, old = stored(source)  # asking takes long, and a build may have come between
     films = Films.load(under("films", old))

@@ -55,6 +55,7 @@ def run(args: Namespace) -> None:
         names = write_split(library.model, args.write_split, **split)
         again = " ".join(f"--{name} {value}" for name, value in split.items())
         return note(
+            *filter(None, [library.sampled]),
             f"Saved {listed(names)} in {args.write_split}. Learn from ratings.csv, write user,rank,id rows,",
             f"and score them on this library with: matinee evaluate {again} --method PICKS.csv",
         )

@@ -14,7 +14,7 @@ from matinee.signals.popularity import DAY
 PUPILS = 4000  # people of the sample who do the exercises
 HOLES = 0.15  # the share of a history hidden at random
 RETURN_WEIGHT = 0.8
-NEWCOMER_WEIGHT = 0.5
+NEWCOMER_WEIGHT = 0.8
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
     known = past & ~holes
     undated = replace(people, times=people.times * ~_some(people, 0.1, rng))
     # A newcomer names a few favourites, with no dates.
-    liked = known & ~(people.stars < LIKED) & _some(people, 0.4, rng)
+    liked = known & ~(people.stars < LIKED)
     chance = rng.uniform(1, 7, len(people)) / np.maximum(people.sums(liked), 1)
     named = liked & (rng.random(len(past)) < chance.repeat(people.lengths))
     newcomers = replace(people, stars=np.full_like(people.stars, 5), times=np.zeros_like(people.times))
@@ -76,7 +76,7 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
     return people.where(known), [
         Exercise("stars", undated.where(known), people.where(holes), people.where(~holes)),
         Exercise("whole", undated.where(known), people.where(holes), people.where(~holes)),
-        Exercise("whole", newcomers.where(named), people.where(holes), people.where(~holes), NEWCOMER_WEIGHT),
+        Exercise("whole", newcomers.where(named), people.where(~known), people.where(known), NEWCOMER_WEIGHT),
         Exercise(
             "whole", people.where(past), people.where(_first(people, later, 40)), people.where(past), RETURN_WEIGHT
         ),

@@ -86,8 +86,7 @@ class Likeness:
         return kinship
 
     def between(self, films: Array, others: Array) -> Array:
-        alike: Array = self.parts(films, others)[1].sum(0)
-        return alike
+        return np.where(films[:, None] == others, 1, self.parts(films, others)[1].sum(0))
 
     def respects(self, film: Array, other: Array) -> dict[str, float]:
         parts, shares = self.parts(film, other)
@@ -138,7 +137,7 @@ class Likeness:
         if not selection.whole or len(others) <= 2 * count:  # a term's champions may all be filtered out
             others = np.concatenate([others, known[: max(1024, count + 1)]])
         others.sort()
-        return others[(np.diff(others, prepend=-1) > 0) & (others != film)]
+        return others.compress((np.diff(others, prepend=-1) > 0) & (others != film))
 
     def explain(self, film: int, others: Array) -> list[str]:
         if not len(others):

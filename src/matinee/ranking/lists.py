@@ -128,5 +128,5 @@ def _personal_list(model: Model, method: ForPeople, group: Sequence[Taste], rows
 
 
 def _for(name: str, why: str) -> str:
-    name, first = "you" if name == "me" else name, why.partition("; ")[0]
+    name, first = {"me": "you"}.get(name, f"user {name}" if name.isdecimal() else name), why.partition("; ")[0]
     return f"{name} {first.removeprefix('because you ')}" if first.startswith("because you ") else f"{name}: {first}"

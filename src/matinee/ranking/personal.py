@@ -63,9 +63,9 @@ class Personal:
     def _unrated_chances(self, logits: Array, films: Array, pools: Pools, own: Array) -> Array:
         """On the scale of the rated films' shares, so that both stand in one list."""
         if not isinstance(self.blends.unrated, Net):
-            chances: Array = _shares(logits) * np.maximum(own, pools.share if pools.rated else 1)
-            return chances
-        chances = np.exp((logits - RARITY).clip(-600, 0), dtype=float) / SHORTLISTED * (1 + 4 * own)
+            shares: Array = _shares(logits) * np.maximum(own, pools.share if pools.rated else 1)
+            return shares
+        chances: Array = np.exp((logits - RARITY).clip(-600, 0), dtype=float) / SHORTLISTED * (1 + 4 * own)
         if pools.rated:  # the blend takes every film to be new, but nobody chose to watch an old one
             chances *= np.where(self.standing.audience[films] > PASSED_OVER, 1, 0.05)
         return chances
@@ -103,4 +103,5 @@ class Personal:
 
 def _shares(logits: Array) -> Array:
     odds: Array = np.exp(np.maximum(logits - logits.max(1, keepdims=True), -600), dtype=float)
-    return odds / odds.sum(1, keepdims=True)
+    odds /= odds.sum(1, keepdims=True)
+    return odds

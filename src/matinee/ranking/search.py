@@ -91,7 +91,7 @@ def search(
     model: Model, finder: Finder, text: str, options: SearchOptions, selection: Selection, taste: Taste | None = None
 ) -> Picks:
     if not (asked := text.strip()[:LONGEST]):
-        raise MatineeError('Say what to look for, as in: matinee search "a jury argues in one room"')
+        raise MatineeError('Say what to look for, as in: matinee search "dinosaurs escape in a theme park"')
     if options.method != "hybrid":
         raise NotFoundError(f"search has no method {options.method!r}, only hybrid.")
     count = max(CANDIDATES, depth(options))

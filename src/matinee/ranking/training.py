@@ -28,7 +28,7 @@ FEWEST_PEOPLE, FEWEST_LISTS = 100, 150  # with fewer, a blend would learn noise,
 NEED_RATINGS = ("opinion dot", "opinion cosine", "ease/", "near/", "in their", "since their")
 # Each blend's loss, its steps of training, and the features that it leaves out.
 BLENDS = {
-    "whole": (ranking_slope, 500, ("/last2", "opinion dot/last", "opinion cosine")),
+    "whole": (ranking_slope, 700, ("/last2", "opinion dot/last", "opinion cosine")),
     "recent": (ranking_slope, 350, ("opinion dot/last", "opinion cosine")),
     "unrated": (chance_slope, 500, (*NEED_RATINGS, "/last", "lsa")),
     "stars": (squared_slope, 300, ("/last2",)),
@@ -91,7 +91,8 @@ def practise(model: Model, crowd: Crowd, head: int, describe: Callable[[], Array
     # Only the sample's ratings are hidden, so among very many people one fit serves both to practise and to answer.
     refit = not rounds or watched.sum() < 20 * len(crowd.sample.films)
     fits = [partial(_signals, model, crowd, head, seed) for seed in [*range(rounds), *[None] * bool(refit)]]
-    (content, _), *fitted = _run("Learning from the ratings", [lambda: (describe(), []), *fits])
+    first: list[Callable[[], tuple[Arrays, list[Exercise]]]] = [lambda: (describe(), []), *fits]
+    (content, _), *fitted = _run("Learning from the ratings", first)
     model = _with(model, content)
     totals = {} if refit else named("popularity", crowd.total(partial(popularity.tally, size=len(watched))))
     final, some = _with(model, {**fitted[-1][0], **totals}), crowd.sample.between(0, min(1000, len(crowd.sample)))

@@ -30,7 +30,7 @@ DEFAULTS = {
     "spark.ui.enabled": "false",
 }
 HINTS = {
-    "No module named": "Install the same matinee[spark] on every worker, and name its Python in PYSPARK_PYTHON.",
+    "No module named": "Install the same Matinee and spark extra on every worker; PYSPARK_PYTHON names its Python.",
     "Cannot run program": "Name the workers' Python in PYSPARK_PYTHON.",
     "FileNotFoundException|FILE_NOT_EXIST": "Every worker must be able to read the ratings at the same path.",
     "NANOS": "Set spark.sql.legacy.parquet.nanosAsLong to true.",
@@ -69,7 +69,7 @@ def session(master: str | None, sources: Sequence[Any] = ()) -> Iterator["SparkS
         from pyspark.errors import PySparkException
         from pyspark.sql import SparkSession
     except ImportError as error:
-        raise MatineeError('Spark needs Java 17 or later, and: pip install "matinee[spark]"') from error
+        raise MatineeError('Spark needs Java 17 or later, and in Matinee\'s folder: pip install ".[spark]"') from error
     theirs = next((source.sparkSession for source in sources if is_frame(source)), SparkSession.getActiveSession())
     ours = None
     try:

@@ -73,7 +73,7 @@ class PostgreSQL:
         try:
             import psycopg
         except ImportError:
-            raise MatineeError("PostgreSQL needs an extra: pip install 'matinee[postgres]'") from None
+            raise MatineeError('PostgreSQL needs an extra. In the clone, run: pip install ".[postgres]"') from None
         self._url, self._driver = url, psycopg
         self.error: type[Exception] = psycopg.Error
 

@@ -36,7 +36,7 @@ def trailer(path: Path) -> Iterator[Any]:
         for share in np.linspace(0.1, 0.9, FRAMES):
             video.seek(time := (video.start_time or 0) + int(share * (video.duration or 0)))
             if frame := next((f for f in video.decode(video=0) if (f.time or 0) * av.time_base >= time), None):
-                yield frame.to_image()  # type: ignore[no-untyped-call]
+                yield frame.to_image()
 
 
 def pixels(field: str, path: Path) -> list[Array]:

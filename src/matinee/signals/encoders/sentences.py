@@ -69,7 +69,8 @@ class Sentences:
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self.session.run(None, {name: given[name] for name in self.inputs})[0]
         total: Array = tokens.reshape(-1, tokens.shape[-1]).sum(0, dtype=np.float32)
-        return total / np.linalg.norm(total)
+        total /= np.linalg.norm(total)
+        return total
 
     def encode_all(self, texts: list[str]) -> list[Array]:
         from matinee.kernels.threads import in_parallel
