@@ -72,6 +72,7 @@ class Account:
                 for field, gain, source in zip(fields.values(), raised[at], sources[at], strict=True)
                 if gain > 0
             )
-            why = f"because you {'liked' if fond[at] else 'watched'} {listed([str(film) if film.title == films[row].title else film.title for film in causes])}"
+            names = listed([str(film) if film.title == films[row].title else film.title for film in causes])
+            why = f"because you {'liked' if fond[at] else 'watched'} {names}"
             reasons.append(f"{why}; {fact}" if (fact := next(filter(None, facts), "")) else why)
         return reasons
