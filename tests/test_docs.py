@@ -22,7 +22,7 @@ def examples(page):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, starter_folder, home, tmp_path, monkeypatch):
     shutil.copytree(starter_folder, home / f"starter-{FORMAT}-{opening.STARTER_EDITION}")
     monkeypatch.chdir(tmp_path)

@@ -82,14 +82,14 @@ def test_word_forms_share_a_stem():
 def test_a_profile_reorders_but_does_not_replace_the_text(starter, starter_folder, capsys):
     for film in ("Toy Story", "Aladdin (1992)", "The Lion King (1994)", "Shrek", "Finding Nemo"):
         main(["rate", film, "5", "--profile", "kid", "--library", str(starter_folder)])
-    main(["search", "monster", "--profile", "kid", "--format", "json", "--library", str(starter_folder)])
+    main(["search", "friendship", "--profile", "kid", "--format", "json", "--library", str(starter_folder)])
     leaning = [starter.film(f"id:{pick['id']}") for pick in json.loads(capsys.readouterr().out)["picks"]]
 
     def cartoons(films):
         return sum(1 / place for place, film in enumerate(films, 1) if "Animation" in film.values("genres"))
 
-    assert cartoons(leaning) > cartoons([pick.film for pick in starter.search("monster")])
-    assert set(leaning) <= {pick.film for pick in starter.search("monster", n=200)}
+    assert cartoons(leaning) > cartoons([pick.film for pick in starter.search("friendship")])
+    assert set(leaning) <= {pick.film for pick in starter.search("friendship", n=200)}
 
 
 def test_a_description_needs_only_numpy(library, folder):

@@ -183,7 +183,7 @@ def test_spark_options_come_together(words, capsys):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "pyspark.sql", None)
-    with pytest.raises(MatineeError, match=r"matinee\[spark\]"):
+    with pytest.raises(MatineeError, match=r"pip install .\.\[spark\]"):
         matinee.build("starter", engine="spark")
 
 

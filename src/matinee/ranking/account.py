@@ -36,14 +36,12 @@ class Account:
         """Channels by the person's films by picks: each film's share of each feature, times the blend's slope there."""
         person, features, pairs = self._evidence
         # Half way from no history to this one, the slope stands for the whole rise.
-        features = (
-            features
-            * np.where(np.arange(features.shape[1]) < len(pairs) * len(WEIGHINGS), 0.5, 1).astype("f4")[:, None]
-        )
+        summed, features = len(pairs) * len(WEIGHINGS), features.copy()
+        features[:, :summed] /= 2
         slopes = blends.rated.slopes(features)
         if (unrated := blends.evidence.watched[self.films] == 0).any():
             slopes = np.where(unrated, blends.unrated.slopes(features), slopes)
-        by_weighing = slopes[0, : len(pairs) * len(WEIGHINGS)].reshape(len(pairs), len(WEIGHINGS), -1)
+        by_weighing = slopes[0, :summed].reshape(len(pairs), len(WEIGHINGS), -1)
         credit: Array = pairs * ((person.weights[0] * ~person.disliked).T @ by_weighing)
         return credit
 

@@ -68,6 +68,9 @@ class Personal:
         chances: Array = np.exp((logits - RARITY).clip(-600, 0), dtype=float) / SHORTLISTED * (1 + 4 * own)
         if pools.rated:  # the blend takes every film to be new, but nobody chose to watch an old one
             chances *= np.where(self.standing.audience[films] > PASSED_OVER, 1, 0.05)
+            # Content is too sure of itself when there are few films to go by.
+            most = 2.2 * np.maximum(own, max(pools.share, 0.15))
+            chances /= np.maximum(chances.sum(1, keepdims=True) / most, 1)
         return chances
 
     def _pools(self, selection: Selection, needed: int) -> Pools:
