@@ -34,7 +34,7 @@ def home(tmp_path, monkeypatch):
 def starter_folder(tmp_path_factory):
     """The starter, fitted once for the whole run. Copy it before changing it."""
     folder = tmp_path_factory.mktemp("starter")
-    matinee.build("starter", library=folder)
+    matinee.build("starter", library=folder, rounds=3)  # as on first use
     return folder
 
 

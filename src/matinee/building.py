@@ -62,11 +62,12 @@ def fit(
     sentiment: Choice = None,
     vectors: Arrays | None = None,
     crowd: Crowd | None = None,
+    rounds: int = training.ROUNDS,
 ) -> Arrays:
     """For a dataset in order of fame.
 
     Each pretrained model is off, True for the default, or a name or folder. `vectors` were encoded before.
-    A `crowd` stands in for the dataset's ratings, which are then only its sample.
+    A `crowd` stands in for the dataset's ratings, which are then only its sample. `rounds` caps the practice.
     """
     if len(dataset.reviews):
         dataset = judged(dataset, sentiment)
@@ -78,7 +79,7 @@ def fit(
     crowd = crowd or Crowd.of(ratings)
     arrays["popularity.watched"] = crowd.watched(len(films))
     model = Model(films, ratings, arrays)
-    arrays = dict(training.fit(model, crowd, partial(describe, films, dataset.report, meaning, looks)))
+    arrays = dict(training.fit(model, crowd, partial(describe, films, dataset.report, meaning, looks), rounds))
     return arrays | {"finder.ranks": np.argsort(-arrays["standing.audience"], kind="stable").argsort().astype(np.int32)}
 
 

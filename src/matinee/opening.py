@@ -45,7 +45,7 @@ def _starter() -> Library:
     fitted = Folder(home() / f"starter-{FORMAT}-{STARTER_EDITION}")
     with suppress(MatineeError, OSError):
         return Library.load(fitted)
-    starter = build(STARTER)
+    starter = build(STARTER, rounds=3)  # fewer than a build takes, since someone is waiting for their first answer
     with suppress(MatineeError, OSError):  # with nowhere to write, it answers from memory
         fitted.save(replace(starter.manifest, lineage=STARTER), starter.arrays)  # every edition has its live changes
         return Library.load(fitted)

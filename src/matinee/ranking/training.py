@@ -83,10 +83,12 @@ def _run(label: str, jobs: Sequence[Callable[[], T]]) -> list[T]:
     return [result for _, result in zip(track(label, jobs), in_parallel(call, jobs), strict=True)]
 
 
-def practise(model: Model, crowd: Crowd, head: int, describe: Callable[[], Arrays]) -> tuple[Model, list[Sheet]]:
+def practise(
+    model: Model, crowd: Crowd, head: int, describe: Callable[[], Arrays], most: int = ROUNDS
+) -> tuple[Model, list[Sheet]]:
     """The model with its signals, and the blends' exercises."""
     watched = model.arrays["popularity.watched"]
-    rounds = 1 if crowd.others else min(max(2, -(-PEOPLE // len(crowd.sample))), ROUNDS)
+    rounds = 1 if crowd.others else min(max(2, -(-PEOPLE // len(crowd.sample))), most)
     rounds *= len(crowd.sample) >= FEWEST_PEOPLE
     # Only the sample's ratings are hidden, so among very many people one fit serves both to practise and to answer.
     refit = not rounds or watched.sum() < 20 * len(crowd.sample.films)
@@ -105,7 +107,7 @@ def practise(model: Model, crowd: Crowd, head: int, describe: Callable[[], Array
     return final, _run("Practising on hidden ratings", jobs)
 
 
-def fit(model: Model, crowd: Crowd, describe: Callable[[], Arrays] = dict) -> Arrays:
+def fit(model: Model, crowd: Crowd, describe: Callable[[], Arrays], rounds: int = ROUNDS) -> Arrays:
     """All the arrays, for a model that has `popularity.watched`. `describe` gives the content, and runs alongside."""
     if head := from_ratings.head_size(model.arrays["popularity.watched"]):
         import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
@@ -113,7 +115,7 @@ def fit(model: Model, crowd: Crowd, describe: Callable[[], Arrays] = dict) -> Ar
 
         # BLAS splits its sums by the number of cores; our own threads do not, so one core gives what many give.
         with threadpool_limits(1):
-            model, sheets = practise(model, crowd, head, describe)
+            model, sheets = practise(model, crowd, head, describe, rounds)
             names = Evidence(model).names
             jobs = [
                 partial(train, b, [each for blend, lists in sheets if blend == b for each in lists], names)
