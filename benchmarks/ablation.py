@@ -34,7 +34,7 @@ SIGNALS = {
     "EASE links": ("ease/",),
     "order links": ("near/", "after/"),
     "content": ("genres/", "director/", "cast/", "keywords/", "series/", "lsa"),
-    "popularity and habits": ("fame", "quality", "age", "share", "buffs", "their time"),
+    "popularity": ("fame", "quality", "age", "share", "buffs", "their time"),
     "latest films": ("/last",),
 }
 
