@@ -17,31 +17,36 @@ def bar(share: float, width: int = 8) -> str:
 
 def table(title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
     """A cell is text, or text with a style. A heading that starts with ">" is set to the right."""
+    styled = [
+        [(plain(cell[0]), cell[1]) if isinstance(cell, tuple) else (plain(cell), "") for cell in row] for row in rows
+    ]
+    if any(names := [plain(heading.lstrip(">")) for heading in headings]):
+        styled.insert(0, [(name, "dim") for name in names])
+    pause()
+    lay_out = _for_a_terminal if sys.stdout.isatty() else _for_a_pipe
+    lines = lay_out(plain(title), [heading[:1] == ">" for heading in headings], styled)
+    print("\n".join(line.rstrip() for line in lines), end="\n\n")
+
+
+def _for_a_terminal(title: str, to_right: list[bool], rows: list[list[tuple[str, str]]]) -> list[str]:
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    columns = [
-        Column(
-            Text(plain(h.lstrip(">"))),
-            justify="right" if h[:1] == ">" else "left",
-            no_wrap=h[:1] == ">",
-            overflow="fold",
-        )
-        for h in headings
-    ]
-    grid = Table(
-        *columns, box=None, header_style="dim", pad_edge=False, show_header=any(h.lstrip(">") for h in headings)
-    )
+    columns = (Column(justify="right" if right else "left", no_wrap=right, overflow="fold") for right in to_right)
+    grid, console = Table(*columns, box=None, pad_edge=False, show_header=False), Console()
     for row in rows:
-        grid.add_row(*(Text(plain(cell[0]), cell[1]) if isinstance(cell, tuple) else Text(plain(cell)) for cell in row))
-    pause()
-    console = Console(width=None if sys.stdout.isatty() else 200)
-    if title:
-        console.print(Text(plain(title), "bold"))
+        grid.add_row(*(Text(*cell) for cell in row))
     with console.capture() as captured:
-        console.print(grid)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()), end="\n\n")
+        console.print(*[Text(title, "bold")] * bool(title), grid)
+    return captured.get().splitlines()
+
+
+def _for_a_pipe(title: str, to_right: list[bool], rows: list[list[tuple[str, str]]]) -> list[str]:
+    """A line a row, however long, so that grep finds all of it."""
+    widths = [max(len(text) for text, _ in column) for column in zip(*rows, strict=True)]
+    forms = [f"{'>' if right else '<'}{width}" for right, width in zip(to_right, widths, strict=False)]
+    return [title] * bool(title) + ["  ".join(map(format, (text for text, _ in row), forms)) for row in rows]
 
 
 def bars(title: str, values: dict[str, Any], form: str = ",", most: float | None = None) -> None:
