@@ -7,6 +7,7 @@ Needs pandas, scikit-learn, irspack and scikit-surprise. The peers' results are 
 from argparse import ArgumentParser
 from functools import cache, partial
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -175,7 +176,18 @@ def curves(args):
         table(f"What {option} costs and buys: {data}, random split, seed 0", rows)
 
 
-OTHERS = {"newcomers": newcomers, "rmse": rmse, "curves": curves}
+def shortcuts(args):
+    """What only very large libraries do, forced on for ML-1M: a small sample, a capped head and a single fit."""
+    if not args.peers_only:
+        with (
+            patch("matinee.signals.crowd.SAMPLE", 250),
+            patch("matinee.signals.from_ratings.HEAD", 1000),
+            patch("matinee.signals.order.HEAD", 500),
+        ):
+            table("With the shortcuts for scale", [{"split": "fold", "Matinee": ours("ml-1m", "fold", 1)}])
+
+
+OTHERS = {"shortcuts": shortcuts, "newcomers": newcomers, "rmse": rmse, "curves": curves}
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)

@@ -88,7 +88,7 @@ def default():
     for job, their_seconds, work, items in (
         ("default picks for a new person", picks, lambda p: list(library.recommend(taste=p[0])), people),
         (
-            "the same with reasons and stars",
+            "default picks with reasons and stars",
             picks,
             lambda p: [x.to_dict() for x in library.recommend(taste=p[0])],
             people,
@@ -158,6 +158,7 @@ def publish(rows):
     results = f"<!-- results -->\n{table(rows)}\n\nMeasured on {hardware()}.\n<!-- end -->"
     page.write_text(re.sub(r"<!-- results -->.*?<!-- end -->", lambda _: results, page.read_text(), flags=re.S))
     bars = [(re.sub(r"`| \(.*", "", row.job), round(row.peer_seconds / row.our_seconds, 1)) for row in rows]
+    bars = [bar for bar in bars if bar[1] < 50]  # one of those would flatten the rest
     save_bars(
         str(DOCS / "speed.png"), {"Times as fast as the peer (under 1 is slower)": sorted(bars, key=lambda b: -b[1])}
     )
