@@ -53,7 +53,7 @@ class Account:
         totals = np.where(fond, of_liked, totals)
         strongest = np.argsort(-totals, 0, kind="stable")[:2]
         counts = np.take_along_axis(totals, strongest, 0) > np.maximum(0.4 * totals.max(0), 0)
-        # Of the fields that raised a score, the most telling is named.
+        # The most telling thing is named that the pick shares with those films, or with another that it gained from.
         channels = blends.evidence.channels
         fields = {channels.index(name): name for name in PHRASES if name in channels}
         by_field = credit[list(fields)]
@@ -66,9 +66,8 @@ class Account:
                 reasons.append("a well-known film" if known else "little in your films speaks for it")
                 continue
             facts = (
-                shared(field, films[row], causes if field in BROAD else [films[history[source]]])
+                shared(field, films[row], causes + [films[history[source]]] * (gain > 0 and field not in BROAD))
                 for field, gain, source in zip(fields.values(), raised[at], sources[at], strict=True)
-                if gain > 0
             )
             names = listed([str(film) if film.title == films[row].title else film.title for film in causes])
             why = f"because you {'liked' if fond[at] else 'watched'} {names}"
