@@ -11,7 +11,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.home import home
 from matinee.data.ratings import Ratings
-from matinee.library import Library
+from matinee.library import Library, Place
 from matinee.sources.tmdb_gaps import ask, enriched
 from matinee.store.folder import Manifest
 
@@ -19,7 +19,7 @@ MEANING = "encoders.meaning.record"
 UNCHANGED = ("encoders.looks.", "dropped.")  # films keep their rows and their local pictures
 
 
-def enrich(key: str | None, library: opening.Place | None = None, limit: int | None = None) -> Library:
+def enrich(key: str | None, library: Place | None = None, limit: int | None = None) -> Library:
     """Ask TMDB about at most `limit` more films, best-known first, and fit the library again with all it has said.
 
     The starter stays as it is: enriched, it becomes the user's own library.
@@ -46,7 +46,7 @@ def enrich(key: str | None, library: opening.Place | None = None, limit: int | N
     return Library(*target.load(), target, report)
 
 
-def stored(place: opening.Place) -> tuple[Manifest, Arrays]:
+def stored(place: Place) -> tuple[Manifest, Arrays]:
     """As built: live changes are kept apart, and apply to the new generation too."""
     library = opening.open(place)
     return library.folder.load() if library.folder else (library.manifest, library.arrays)

@@ -11,13 +11,12 @@ from matinee.data.arrays import Arrays
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.home import home
-from matinee.library import Library
+from matinee.library import Library, Place
 from matinee.store.folder import FORMAT, DamagedError, Folder
 
 if TYPE_CHECKING:
     from matinee.store.changes import Changes
 
-Place = str | os.PathLike[str]
 STARTER = "starter"
 STARTER_EDITION = 1  # raise it when the starter's data or the fitting changes, so that it is fitted again
 

@@ -1,7 +1,8 @@
 """What people watched and thought: one person's `Taste`, and many people's `Ratings`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, spans, starts_of, under
 
 LIKED = 4.0  # the stars from which a film counts as liked
+DAY = 86_400  # in the seconds that times are kept in
 ENTRIES = {"films": np.int32, "stars": np.float32, "times": np.uint32, "plays": np.uint8}
 
 
@@ -98,6 +100,11 @@ class Ratings:
         span, starts = slice(self.starts[first], self.starts[last]), self.starts[first : last + 1]
         names = Texts.of([self.people[person] for person in range(first, last)])
         return type(self)(names, starts - starts[0], *(getattr(self, column)[span] for column in ENTRIES))
+
+    def blocks(self, size: int) -> Iterator[Self]:
+        """Runs of whole people, with about this many ratings each."""
+        cuts = np.unique([*self.starts.searchsorted(np.arange(0, len(self.films), size)), len(self)])
+        return (self.between(first, last) for first, last in pairwise(cuts))
 
     def where(self, keep: Array) -> Self:
         """The same people, with only the marked ratings."""

@@ -12,7 +12,7 @@ import numpy as np
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
-from matinee.data.ratings import LIKED, Ratings
+from matinee.data.ratings import DAY, LIKED, Ratings
 from matinee.data.titles import spreadsheet_safe
 
 # What each split hides, and what it takes of a person.
@@ -22,7 +22,6 @@ SPLITS = {
     "next": ("each person's latest fifth, ten at most", "five ratings"),
     "cold": ("every rating of a random 15% of the films", "a rating of one of the films drawn"),
 }
-DAY = 86_400
 COLD = 0.15
 
 

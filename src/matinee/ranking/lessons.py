@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from matinee.data.arrays import Array
-from matinee.data.ratings import LIKED, Ratings
+from matinee.data.ratings import DAY, LIKED, Ratings
 from matinee.ranking.candidates import CANDIDATES, Pool, blocks
 from matinee.ranking.evidence import Evidence
 from matinee.ranking.net import Lists
-from matinee.signals.popularity import DAY
 
 PUPILS = 4000  # people of the sample who do the exercises
 HOLES = 0.15  # the share of a history hidden at random

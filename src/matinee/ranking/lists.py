@@ -10,6 +10,7 @@ from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.progress import track
 from matinee.data.ratings import Ratings, Taste
+from matinee.kernels.threads import in_parallel
 from matinee.ranking.account import Account
 from matinee.ranking.blends import Blends
 from matinee.ranking.candidates import blocks
@@ -65,8 +66,6 @@ def recommend(model: Model, group: Sequence[Taste], options: RecommendOptions, s
 
 def recommend_to_all(model: Model, people: Ratings, options: RecommendOptions, selection: Selection) -> Iterator[Picks]:
     from threadpoolctl import threadpool_limits
-
-    from matinee.kernels.threads import in_parallel
 
     method = for_people(model, options)
 

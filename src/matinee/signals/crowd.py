@@ -4,7 +4,6 @@ import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import reduce
-from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -40,8 +39,7 @@ class Crowd:
         if len(ratings) <= SAMPLE:
             return cls(ratings.take(drawn))
         others = ratings.where(np.isin(np.arange(len(ratings)), drawn[SAMPLE:]).repeat(ratings.lengths))
-        cuts = np.unique([*others.starts.searchsorted(np.arange(0, len(others.films), BLOCK)), len(others)])
-        blocks = [others.between(first, last) for first, last in pairwise(cuts)]
+        blocks = list(others.blocks(BLOCK))
         return cls(
             ratings.take(drawn[:SAMPLE]),
             lambda count, threaded: count(others) if threaded else reduce(add, in_parallel(count, blocks)),

@@ -2,7 +2,6 @@
 
 from dataclasses import asdict
 from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
@@ -24,9 +23,7 @@ def count(block: Ratings, head: int) -> Arrays:
     from matinee.kernels.window import count_followers
 
     counts = np.zeros((head, head + 1), np.int32)
-    cuts = np.unique([*block.starts.searchsorted(np.arange(0, len(block.films), CACHED)), len(block)])
-    for first, last in pairwise(cuts):
-        some = block.between(first, last)
+    for some in block.blocks(CACHED):
         films = np.minimum(some.films, head).astype(np.uint16)
         places = films.argsort(kind="stable")[: np.count_nonzero(films < head)]
         count_followers(places, some.starts[1:].repeat(some.lengths)[places], films, some.times.copy(), WINDOW, counts)

@@ -6,13 +6,12 @@ import numpy as np
 
 from matinee.data.arrays import Array, Arrays
 from matinee.data.films import Films
-from matinee.data.ratings import LIKED, Ratings
+from matinee.data.ratings import DAY, LIKED, Ratings
 from matinee.signals.crowd import Crowd
 from matinee.signals.histories import PERSON_DOUBT, Histories
 
 ERAS = 32  # stretches of time with equally many ratings
 FILM_DOUBT = 5  # a film's mean is believed as if it had this many more, average, ratings
-DAY = 86_400
 YEAR = 31_557_600
 # `buffs` is how much a film's viewers watch, and `return share` how many of them came to it after their first day.
 # The first three are also compared with a person's films.
