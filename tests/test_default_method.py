@@ -4,6 +4,11 @@ import numpy as np
 import pytest
 
 from matinee import MatineeError, NotFoundError, Taste
+from matinee.data.films import Films
+from matinee.data.options import SimilarOptions
+from matinee.ranking import lists
+from matinee.ranking.filters import Sieve
+from matinee.signals.added import extended
 
 COMEDIES = ["Groundhog Day", "Notting Hill", "Clueless", "The Princess Bride", "When Harry Met Sally"]
 
@@ -45,8 +50,8 @@ def test_one_odd_film_does_not_take_over(starter):
 def test_no_dates_and_one_date_are_no_order(starter, recent):
     own = keen_person(starter)
     backwards = keen_person(starter, films=own.films[::-1], stars=own.stars[::-1], times=1_600_000_000)
-    lists = [titles(starter.recommend(taste=t, recent=recent)) for t in (keen_person(starter, times=0), backwards)]
-    assert lists[0] == lists[1]
+    undated, tied = (starter.recommend(taste=t, recent=recent) for t in (keen_person(starter, times=0), backwards))
+    assert titles(undated) == titles(tied)
 
 
 def test_recent_follows_the_latest_films(starter):
@@ -76,6 +81,22 @@ def test_sequels_come_first_but_do_not_fill_the_list(starter):
     assert potters[0]
     assert sum(potters) == 3
     assert "The Heat" not in titles(starter.similar("Heat"))
+
+
+def test_stored_lists_and_lists_for_all_are_those_worked_out_one_by_one(starter):
+    stored, last = len(starter.arrays["ready.films"]), starter.films[len(starter.films) - 1]
+    assert 100 < stored < 400
+    for row, listed in zip(range(400), starter.similar_to_all(), strict=False):
+        afresh = starter.similar(starter.films[row], exclude=[last])  # any filter passes the stored lists by
+        assert titles(listed) == titles(afresh) == titles(starter.similar(starter.films[row]))
+        np.testing.assert_allclose(listed.scores, afresh.scores, rtol=1e-5)
+
+
+def test_a_film_added_later_joins_the_list_of_a_well_known_one(starter):
+    fresh = Films.of({field: [starter.film("Toy Story").text(field)] for field in starter.films.texts} | {"id": ["x"]})
+    model = extended(starter.model, fresh, np.array([new := len(starter.films)]))
+    asked = SimilarOptions()
+    assert new in lists.similar(model, starter.film("Toy Story").row, asked, Sieve(model).select(asked)).rows
 
 
 def test_a_childrens_film_leads_to_no_horror_for_adults(starter):

@@ -17,7 +17,7 @@ from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.progress import report
-from matinee.ranking import training
+from matinee.ranking import more_like, training
 from matinee.signals import content, encoders, words
 from matinee.signals.crowd import Crowd
 from matinee.signals.encoders import Choice
@@ -80,6 +80,7 @@ def fit(
     arrays["popularity.watched"] = crowd.watched(len(films))
     model = Model(films, ratings, arrays)
     arrays = dict(training.fit(model, crowd, partial(describe, films, dataset.report, meaning, looks), rounds))
+    arrays |= named("ready", more_like.fit(Model(films, ratings, arrays)))
     return arrays | {"finder.ranks": np.argsort(-arrays["standing.audience"], kind="stable").argsort().astype(np.int32)}
 
 

@@ -5,6 +5,7 @@ import pytest
 
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings, Taste
+from matinee.kernels import lookups
 from matinee.ranking.net import Net, ranking_slope
 from matinee.signals import from_ratings, order
 from matinee.signals.crowd import Crowd
@@ -48,6 +49,22 @@ def test_pairs_and_affinity_are_sums_of_the_dense_matrix(make, seed):
         pairs = dense[:, films[person]][:, :, others[person]]
         np.testing.assert_allclose(table.pairs(films[person], others[person]), pairs, atol=1e-5)
         np.testing.assert_allclose(sums[person], weights[person] @ pairs, atol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_compiled_lookups_give_the_very_bits_that_numpy_gives(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    (linked, dense), (termed, _), (people, known) = links(rng), terms(rng), rng.integers(1, 30, 2)
+    films, others = rng.integers(FILMS, size=(2, people, known))
+    weights, places = rng.normal(size=(people, 3, known)).astype(np.float32), rng.permutation(FILMS).astype(np.int32)
+
+    def answers(patience):
+        monkeypatch.setattr(lookups, "PATIENCE", patience)
+        linked.spread(films, weights[:, 0], places, sums := np.zeros((people, FILMS), np.float32))
+        return [sums, linked.affinity(films, weights, others), termed.affinity(films, weights, others)]
+
+    np.testing.assert_equal(compiled := answers(0), answers(np.inf))
+    np.testing.assert_allclose(compiled[0][:, places], (weights[:, :1] @ dense[0][films])[:, 0], atol=1e-4)
 
 
 def some_people(rng):

@@ -53,7 +53,7 @@ class Pool:
             scores += self.space.taste(people.films, weights[:, None])[:, 0] @ self.vectors.T * self.lengths
         for name, share in {"ease": 1.0, "after": 1.0 * recent}.items():
             if share and name in self.links:
-                scores += self.links[name].spread(people.films, weights * share).take(self.films, 1, mode="clip")
+                self.links[name].spread(people.films, weights * share, self.places, rough)
         # Content has to speak for films that have no ratings, and for people who have few films.
         loose = weights * ((self.evidence.watched[people.films] == 0) | (people.real.sum(1, keepdims=True) <= FEW))
         for person in np.flatnonzero(loose.any(1)):

@@ -10,12 +10,12 @@ from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.progress import track
 from matinee.data.ratings import Ratings, Taste
-from matinee.kernels.threads import in_parallel
+from matinee.kernels.threads import blas_on_one_thread, in_parallel
 from matinee.ranking.account import Account
 from matinee.ranking.blends import Blends
 from matinee.ranking.candidates import blocks
 from matinee.ranking.filters import Selection
-from matinee.ranking.methods import EveryFilm, ForFilms, ForPeople, for_films, for_people
+from matinee.ranking.methods import ForFilms, ForPeople, for_films, for_people
 from matinee.ranking.order import arrange, best, depth
 from matinee.ranking.personal import Personal
 from matinee.ranking.reasons import listed
@@ -32,11 +32,13 @@ def similar(model: Model, film: int, options: SimilarOptions, selection: Selecti
 
 def similar_to_all(model: Model, options: SimilarOptions, selection: Selection) -> Iterator[Picks]:
     method = for_films(model, options)
-    films = np.setdiff1d(np.arange(len(model.films)), model.withdrawn).tolist()
-    if not isinstance(method, EveryFilm):
-        return (similar(model, film, options, selection) for film in track("Listing films", films))
-    others, scores = method.method.nearest(min(depth(options), len(model.films)), selection.allowed)
-    return (_film_list(model, method, f, others[f], scores[f], options) for f in track("Listing films", films))
+    ranked = method.rank_all(len(model.films), selection, depth(options))
+    withdrawn = set(model.withdrawn.tolist())
+    return (
+        _film_list(model, method, film, *candidates, options)
+        for film, candidates in zip(track("Listing films", range(len(model.films))), ranked, strict=True)
+        if film not in withdrawn
+    )
 
 
 def _film_list(
@@ -65,8 +67,6 @@ def recommend(model: Model, group: Sequence[Taste], options: RecommendOptions, s
 
 
 def recommend_to_all(model: Model, people: Ratings, options: RecommendOptions, selection: Selection) -> Iterator[Picks]:
-    from threadpoolctl import threadpool_limits
-
     method = for_people(model, options)
 
     def lists_of(chunk: Ratings) -> list[Picks]:
@@ -81,7 +81,7 @@ def recommend_to_all(model: Model, people: Ratings, options: RecommendOptions, s
 
     firsts = range(0, len(people), size := int(np.clip(len(people) // 8, 1, 1024)))
     chunks = (people.between(first, min(first + size, len(people))) for first in track("Listing people", firsts))
-    with threadpool_limits(1):
+    with blas_on_one_thread():
         for lists in in_parallel(lists_of, chunks):
             yield from lists
 

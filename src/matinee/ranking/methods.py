@@ -1,6 +1,6 @@
 """Every method behind one face: given the allowed films, it returns candidates and their scores."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,7 +12,7 @@ from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.ratings import Ratings
 from matinee.ranking.account import Account
 from matinee.ranking.filters import Selection
-from matinee.ranking.likeness import Likeness
+from matinee.ranking.more_like import MoreLike
 from matinee.ranking.personal import Personal
 from matinee.signals import classic
 from matinee.signals.classic.vectors import Cosine
@@ -24,6 +24,7 @@ RECOMMEND = ("hybrid", *classic.RECOMMEND)
 
 class ForFilms(Protocol):
     def rank(self, film: int, selection: Selection, n: int) -> tuple[Array, Array]: ...
+    def rank_all(self, films: int, selection: Selection, n: int) -> Iterator[tuple[Array, Array]]: ...
     def between(self, films: Array, others: Array) -> Array: ...
     def explain(self, film: int, others: Array) -> list[str]: ...
 
@@ -44,6 +45,9 @@ class EveryFilm:
             return self.method.near(film, selection.allowed, n)
         others = selection.rows[selection.rows != film]
         return others, self.method.score(film)[others]
+
+    def rank_all(self, films: int, selection: Selection, n: int) -> Iterator[tuple[Array, Array]]:
+        return zip(*self.method.nearest(min(n, films), selection.allowed), strict=True)
 
     def between(self, films: Array, others: Array) -> Array:
         return np.nan_to_num([self.method.score(film)[others] for film in films.tolist()], neginf=0)
@@ -73,7 +77,7 @@ def _check(method: str, known: Iterable[str], command: str) -> None:
 def for_films(model: Model, options: SimilarOptions) -> ForFilms:
     _check(options.method, SIMILAR, "similar")
     if options.method == "hybrid":
-        return model.part(Likeness)
+        return model.part(MoreLike)
     return EveryFilm(classic.SIMILAR[options.method](model, options))
 
 

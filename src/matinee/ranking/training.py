@@ -11,7 +11,7 @@ import numpy as np
 from matinee.data.arrays import Arrays, named, under
 from matinee.data.progress import track
 from matinee.data.ratings import Ratings
-from matinee.kernels.threads import in_parallel
+from matinee.kernels.threads import blas_on_one_thread, in_parallel
 from matinee.ranking import lessons
 from matinee.ranking.candidates import Pool
 from matinee.ranking.evidence import Evidence
@@ -111,10 +111,8 @@ def fit(model: Model, crowd: Crowd, describe: Callable[[], Arrays], rounds: int 
     """All the arrays, for a model that has `popularity.watched`. `describe` gives the content, and runs alongside."""
     if head := from_ratings.head_size(model.arrays["popularity.watched"]):
         import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
-        from threadpoolctl import threadpool_limits
 
-        # BLAS splits its sums by the number of cores; our own threads do not, so one core gives what many give.
-        with threadpool_limits(1):
+        with blas_on_one_thread():
             model, sheets = practise(model, crowd, head, describe, rounds)
             names = Evidence(model).names
             jobs = [

@@ -49,7 +49,8 @@ def extended(model: Model, fresh: Films, rows: Array) -> Model:
     """With the `fresh` films in these rows, which rise. Rows past the end are new films."""
     films, old, size = with_films(model.films, fresh, rows), model.arrays, len(model.films)
     order = order_of(size, rows)
-    arrays = dict(old) | named("films", films.arrays())
+    arrays = {name: array for name, array in old.items() if not name.startswith("ready.")}  # those lists lack them
+    arrays |= named("films", films.arrays())
     arrays |= named("finder", _names(under("finder", old), films, fresh, rows, order))
     arrays |= named("words", _words(model, fresh, order))
     for name, array in old.items():

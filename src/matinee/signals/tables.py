@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from matinee.data.arrays import Array
+from matinee.kernels import lookups
 
 
 def unit(vectors: Array) -> tuple[Array, Array]:
@@ -60,28 +61,13 @@ class Links:
         empty_row = ((0, 1), (0, 0))
         return cls(np.pad(targets, empty_row).astype(np.uint16), np.pad(strengths, empty_row))
 
-    def spread(self, films: Array, weights: Array) -> Array:
-        """People by rows: the summed links to every film, for one weighing."""
-        targets, strengths = self.targets.take(films, 0, mode="clip"), self.strengths.take(films, 0, mode="clip")
-        strengths *= weights[:, :, None]
-        sums = np.zeros((len(films), len(self.targets)), np.float32)
-        for person, own in enumerate(sums):
-            np.add.at(own, targets[person].ravel(), strengths[person].ravel())
-        return sums
+    def spread(self, films: Array, weights: Array, places: Array, sums: Array) -> None:
+        """For one weighing, add each person's links to `sums`, where `places` gives each film's column."""
+        lookups.spread_links((self.targets, self.strengths, places), films, weights, sums)
 
     def _pairs(self, films: Array, others: Array) -> Array:
-        """People by films by others."""
-        (people, width), (height, depth) = others.shape, self.targets.shape
-        targets = self.targets.take(films, 0, mode="clip")
-        numbers = np.zeros((people, height), np.min_scalar_type(width))  # of the others, from 1
-        numbers[np.arange(people)[:, None], np.minimum(others, height - 1)] = np.arange(1, width + 1)
-        reached = np.empty(targets.shape, numbers.dtype)
-        for person, own in enumerate(numbers):
-            own.take(targets[person], out=reached[person], mode="clip")
-        links = np.flatnonzero(reached > 0)
-        pairs = np.zeros((*films.shape, width), np.float32)
-        strengths = self.strengths.take(films, 0, mode="clip").take(links)
-        pairs.ravel()[links // depth * width + reached.take(links) - 1] = strengths
+        pairs = np.zeros((*films.shape, others.shape[1]), np.float32)
+        lookups.pair_links((self.targets, self.strengths), films, others, pairs)
         return pairs
 
     def pairs(self, films: Array, others: Array) -> Array:
@@ -101,42 +87,15 @@ class Terms:
     fields: Array  # fields by columns: 1 where the column belongs to the field
     size: int  # of the vocabulary
 
-    def _join(self, films: Array, others: Array) -> tuple[Array, Array, Array]:
-        """Renumbers each term of a person's `others` as one of its places among them.
-
-        Gives which of the films' terms the others have too, their new numbers, and those of the others' terms.
-        """
-        known, offered = (self.ids.take(rows, 0).reshape(len(rows), -1) for rows in (films, others))
-        known_at, offered_at = np.empty(known.shape, np.int32), np.empty(offered.shape, np.int32)
-        places = np.empty(self.size, np.int32)  # junk, which is found out below: clearing it would cost more
-        for person, numbers in enumerate(np.arange(offered.size, dtype=np.int32).reshape(offered.shape)):
-            places[offered[person]] = numbers
-            known_at[person], offered_at[person] = places.take(known[person]), places.take(offered[person])
-        first = np.arange(0, offered.size, offered.shape[1], dtype=np.int32)[:, None]
-        own = (known_at - first).view(np.uint32) < offered.shape[1]
-        shared = np.flatnonzero((offered.take(known_at, mode="clip") == known) & own & (known > 0))
-        return shared, known_at.take(shared), offered_at
-
-    def _cosines(self, profiles: Array, offered_at: Array, others: Array) -> Array:
-        """People by fields by profiles by others."""
-        products = profiles.take(offered_at, 1).reshape(len(profiles), *others.shape, -1)
-        products *= self.weights.take(others, 0)
-        cosines: Array = self.fields @ products.reshape(-1, products.shape[3]).T
-        return cosines.reshape(-1, *products.shape[:3]).transpose(2, 0, 1, 3)
-
     def pairs(self, films: Array, others: Array) -> Array:
-        """A cosine channel for each field. Quickest with the fewer films as `others`."""
-        shared, places, offered_at = self._join(films[None], others[None])
-        profiles = np.zeros((len(films), offered_at.size), np.float32)
-        profiles[shared // self.ids.shape[1], places] = self.weights.take(films, 0).take(shared)
-        cosines: Array = self._cosines(profiles, offered_at, others[None])[0]
+        """A cosine channel for each field."""
+        if len(others) < len(films):  # the work grows with the square of the films
+            return self.pairs(others, films).mT
+        cosines: Array = self.affinity(films[None], np.eye(len(films), dtype=np.float32)[None], others[None])[0]
         return cosines
 
     def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
-        shared, places, offered_at = self._join(films, candidates)
-        amounts = weights.transpose(1, 0, 2).reshape(weights.shape[1], -1).take(shared // self.ids.shape[1], 1)
-        amounts *= self.weights.take(films, 0).take(shared)
-        profiles = np.zeros((len(amounts), offered_at.size), np.float32)
-        for profile, amount in zip(profiles, amounts, strict=True):
-            np.add.at(profile, places, amount)
-        return self._cosines(profiles, offered_at, candidates)
+        products = np.zeros((*weights.shape[:2], candidates.shape[1], self.ids.shape[1]), np.float32)
+        lookups.match_terms((self.ids, self.weights, self.size), films, weights, candidates, products)
+        cosines: Array = self.fields @ products.reshape(len(films), -1, self.ids.shape[1]).mT
+        return cosines.reshape(len(films), -1, *products.shape[1:3])

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, under
+from matinee.kernels.threads import blas_on_one_thread
 from matinee.signals.encoders.stems import stemmed
 from matinee.signals.tables import unit
 
@@ -40,7 +41,6 @@ def fit(counted: Arrays) -> tuple[Arrays, Array] | None:
     if not any(f"counts.{field}.starts" in counted for field in ("overview", "keywords", "reviews", "dialogue")):
         return None
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
-    from threadpoolctl import threadpool_limits
 
     from matinee.signals.taste import main_directions
 
@@ -54,7 +54,7 @@ def fit(counted: Arrays) -> tuple[Arrays, Array] | None:
     rarity = np.log(1 + sample.shape[0] / holders[kept]).astype(np.float32)
     sample = (sample[:, kept] * rarity).tocsr()
     sample = (sample / np.sqrt(sample.power(2).sum(1) + np.float32(1e-9))[:, None]).tocsr()
-    with threadpool_limits(1):  # so that any machine gives the same library
+    with blas_on_one_thread():
         basis = main_directions(sample, min(SIZE + 16, sample.shape[0] // 2))[:, :SIZE]
     encoder = {"projection": (basis * rarity[:, None]).astype(np.float16), "centre": unit(sample @ basis)[0].mean(0)}
     directions = _directions(amounts[:, kept], **encoder)

@@ -1,0 +1,75 @@
+"""The three look-ups in sparse tables that every default answer makes. Each writes into its last argument.
+
+NumPy serves a process's first answers, since Numba takes longer to import than they do. After that `lookup_loops` takes
+over: it is several times quicker, lets threads run, and adds in the same order, so that no answer changes by a bit.
+"""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import numpy as np
+
+from matinee.data.arrays import Array
+
+PATIENCE = 3000  # look-ups for one person, by when NumPy has lost about the time that Numba's import takes
+_made = 0
+
+
+def _for_each_person(lookup: Callable[..., None]) -> Callable[..., None]:
+    """The look-up is written for one person. It is called with a table, then arrays with a row for each person."""
+
+    @wraps(lookup)
+    def run(table: tuple[Any, ...], *people: Array) -> None:
+        global _made
+        _made += len(people[0])
+        if _made <= PATIENCE:
+            for person in zip(*people, strict=True):
+                lookup(*table, *person)
+        else:
+            from matinee.kernels import lookup_loops
+
+            getattr(lookup_loops, lookup.__name__)(*map(_fixed, (*table, *people[:-1])), people[-1])
+
+    return run
+
+
+def _fixed(argument: Any) -> Any:
+    """Numba compiles anew for each layout, and for arrays that may be written."""
+    if isinstance(argument, np.ndarray) and (argument.flags.writeable or not argument.flags.c_contiguous):
+        argument = np.ascontiguousarray(argument).view()
+        argument.flags.writeable = False
+    return argument
+
+
+@_for_each_person
+def spread_links(targets: Array, strengths: Array, places: Array, films: Array, weights: Array, sums: Array) -> None:
+    """Add the films' weighted links to their targets' `places` in the sums. The last row stands for all later ones."""
+    amounts = strengths.take(films, 0, mode="clip")
+    amounts *= weights[:, None]
+    np.add.at(sums, places.take(targets.take(films, 0, mode="clip").ravel()), amounts.ravel())
+
+
+@_for_each_person
+def pair_links(targets: Array, strengths: Array, films: Array, others: Array, pairs: Array) -> None:
+    """Fill films by others, which start as zeros, with the links between them."""
+    numbers = np.zeros(len(targets), np.min_scalar_type(len(others)))  # of the others, from 1
+    numbers.put(others, np.arange(1, len(others) + 1), mode="clip")
+    reached = numbers.take(targets.take(films, 0, mode="clip"))
+    links = np.flatnonzero(reached > 0)
+    cells = links // targets.shape[1] * len(others) + reached.take(links) - 1
+    pairs.ravel()[cells] = strengths.take(films, 0, mode="clip").take(links)
+
+
+@_for_each_person
+def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Array, others: Array, out: Array) -> None:
+    """Fill weighings by others by terms, which start as zeros: each term's value times its weighted sum in films."""
+    known, offered = ids.take(films, 0).ravel(), ids.take(others, 0)
+    places = np.empty(size, np.int32)  # junk, which is found out below: clearing it would cost more
+    places[known] = np.arange(len(known), dtype=np.int32)
+    known_at, offered_at = places.take(known).astype(np.intp), places.take(offered).astype(np.intp)
+    sums = np.zeros((len(weights), len(known)), np.float32)
+    for own, amounts in zip(sums, weights[:, :, None] * values.take(films, 0), strict=True):
+        np.add.at(own, known_at, amounts.ravel())
+    sums.take(offered_at, 1, out, mode="clip")
+    out *= values.take(others, 0) * (known.take(offered_at, mode="clip") == offered)
