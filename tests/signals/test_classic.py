@@ -19,6 +19,7 @@ from matinee.data.options import Metric, SimilarOptions
 from matinee.data.ratings import Ratings, Taste
 from matinee.signals import words
 from matinee.signals.classic import RECOMMEND, SIMILAR, factors, links, text
+from matinee.signals.encoders import stems
 from matinee.signals.model import Model
 from matinee.sources import catalogue
 
@@ -105,7 +106,7 @@ def test_words_equal_scikit_learn(name, vectorizer, stop_words):
 
 
 def test_stop_words_are_those_of_scikit_learn():
-    assert text.stop_list("english") == ENGLISH_STOP_WORDS
+    assert stems.stop_words() == ENGLISH_STOP_WORDS
 
 
 def compared(x, y, metric, co_rated, person_means):

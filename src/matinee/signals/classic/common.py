@@ -16,7 +16,7 @@ T = TypeVar("T")
 NEUTRAL = 2.0  # the stars at which a film neither draws nor repels
 
 
-def recent(model: Model, make: Callable[..., T], *settings: Any) -> T:
+def recent_part(model: Model, make: Callable[..., T], *settings: Any) -> T:
     """Like `model.part`, but keeping only the last few: a server can be asked for endless settings."""
     made: T = model.part(_last_few, make)(*settings)
     return made
@@ -35,23 +35,23 @@ def ratings_for(method: str, model: Model) -> Ratings:
     return model.ratings
 
 
-def filled(stars: Array) -> Array:
+def stars_or_liked(stars: Array) -> Array:
     """A watch without stars counts as liked."""
     return np.where(np.isnan(stars), np.float32(LIKED), stars)
 
 
 def pull(stars: Array) -> Array:
     """How hard a film draws a person's picks towards itself: 1 if liked, below 0 if disliked."""
-    return (filled(stars) - NEUTRAL) / (LIKED - NEUTRAL)
+    return (stars_or_liked(stars) - NEUTRAL) / (LIKED - NEUTRAL)
 
 
-def said(scores: Array) -> Array:
-    """With -inf for 0, in place."""
+def without_zeros(scores: Array) -> Array:
+    """Films that score 0 have nothing in common, and get -inf so as not to be listed. In place."""
     np.putmask(scores, scores == 0, -np.inf)
     return scores
 
 
-def counted(count: int) -> str:
+def headcount(count: int) -> str:
     return "1 person" if count == 1 else f"{count:,} people"
 
 
@@ -76,7 +76,8 @@ def nearest_by_blocks(scores: Callable[[Array], Array], k: int, allowed: Array) 
 
     def best(rows: Array) -> tuple[Array, Array]:
         block = scores(rows)
-        block[:, ~allowed] = block[np.arange(len(rows)), rows] = -np.inf
+        block[:, ~allowed] = -np.inf
+        block[np.arange(len(rows)), rows] = -np.inf  # the films themselves
         return strongest(block, k)
 
     size, lists = len(allowed), []

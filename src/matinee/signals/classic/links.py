@@ -30,9 +30,7 @@ class Links:
 
     def why(self, taste: Taste, film: int) -> str:
         theirs = self.table.take(taste.films)
-        places = np.flatnonzero(theirs.columns == film)
-        closeness = np.zeros(len(taste))
-        closeness[theirs.starts.searchsorted(places, "right") - 1] = theirs.values[places]
+        closeness = np.bincount(theirs.owners(), theirs.values * (theirs.columns == film), len(taste))
         return because(self.model, taste, closeness)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from matinee.data.arrays import Array, Sparse
 from matinee.data.ratings import Ratings, Taste
 from matinee.kernels.sparse import one_row, product, transposed, unit_rows
-from matinee.signals.classic.common import counted, filled, pull, ratings_for
+from matinee.signals.classic.common import headcount, pull, ratings_for, stars_or_liked
 from matinee.signals.model import Model
 
 NEIGHBOURS = 50
@@ -25,13 +25,13 @@ class Popular:
         return np.tile(self.counts.astype(np.float32), (len(people), 1))
 
     def why(self, taste: Taste, film: int) -> str:
-        return f"watched by {counted(int(self.counts[film]))}"
+        return f"watched by {headcount(int(self.counts[film]))}"
 
 
 class UserKnn:
     def __init__(self, model: Model) -> None:
         ratings, self.size = ratings_for("user-knn", model), len(model.films)
-        self.stars = ratings.matrix(filled(ratings.stars))
+        self.stars = ratings.matrix(stars_or_liked(ratings.stars))
         self.by_film = transposed(unit_rows(self.stars), self.size)
         self.pulls = replace(self.stars, values=pull(ratings.stars))
         self._last_neighbours = lru_cache(1)(self._neighbours)  # a list asks why for each of its films
@@ -44,11 +44,12 @@ class UserKnn:
 
     def why(self, taste: Taste, film: int) -> str:
         theirs = self.stars.take(self._last_neighbours(taste).columns)
-        return f"watched by {(theirs.columns == film).sum()} of the {counted(len(theirs))} most like you"
+        return f"watched by {(theirs.columns == film).sum()} of the {headcount(len(theirs))} most like you"
 
     def _neighbours(self, taste: Taste) -> Sparse:
         """The most alike people, with weights that sum to 1."""
-        cosines = product(unit_rows(one_row(taste.films, filled(taste.stars))), self.by_film, len(self.stars))[0]
+        stars = unit_rows(one_row(taste.films, stars_or_liked(taste.stars)))
+        cosines = product(stars, self.by_film, len(self.stars))[0]
         cosines[cosines > 1 - 1e-5] = 0  # the person themself
         floor = np.partition(cosines, -NEIGHBOURS)[-NEIGHBOURS] if len(cosines) > NEIGHBOURS else 0
         best = np.flatnonzero((cosines >= floor) & (cosines > 0))

@@ -9,7 +9,14 @@ from matinee.data.arrays import Array, Sparse
 from matinee.data.errors import MatineeError
 from matinee.data.options import Metric
 from matinee.kernels.sparse import inverse_norms, product, transposed
-from matinee.signals.classic.common import counted, filled, nearest_by_blocks, ratings_for, recent, said
+from matinee.signals.classic.common import (
+    headcount,
+    nearest_by_blocks,
+    ratings_for,
+    recent_part,
+    stars_or_liked,
+    without_zeros,
+)
 from matinee.signals.model import Model
 
 
@@ -17,11 +24,12 @@ def alike(model: Model, metric: Metric = "cosine", co_rated: bool = False) -> "C
     stars = ratings_for("ratings", model).stars
     if co_rated and metric == "jaccard":
         raise MatineeError("Among people who rated both films, jaccard is always 1. Leave out --co-rated.")
+    # The first rating mostly spares a scan of them all.
     if metric in ("pearson", "adjusted-cosine") and np.isnan(stars[0]) and np.isnan(stars).all():
         raise MatineeError(
             f"The {metric} metric needs stars, and this library has only watches. Try cosine or jaccard."
         )
-    return recent(model, Columns, metric, co_rated)
+    return recent_part(model, Columns, metric, co_rated)
 
 
 def centred(values: Array, groups: Array) -> Array:
@@ -33,7 +41,7 @@ class Columns:
     def __init__(self, model: Model, metric: Metric, co_rated: bool) -> None:
         self.metric, self.co_rated, self.size = metric, co_rated, len(model.films)
         self.is_cosine = not co_rated and metric not in ("euclidean", "jaccard")
-        ratings, values = model.ratings, filled(model.ratings.stars)
+        ratings, values = model.ratings, stars_or_liked(model.ratings.stars)
         if metric == "jaccard":
             values = np.ones_like(values)
         elif metric == "adjusted-cosine":
@@ -62,7 +70,7 @@ class Columns:
 
     def why(self, film: int, other: int) -> str:
         raters = [self.by_film.row(row)[0] for row in (film, other)]
-        return f"{counted(int(np.isin(raters[0], raters[1], kind='table').sum()))} rated both"
+        return f"{headcount(int(np.isin(raters[0], raters[1], kind='table').sum()))} rated both"
 
     def block(self, films: Array) -> Array:
         """These films by all films."""
@@ -77,17 +85,17 @@ class Columns:
         xy = total(1, 1)
         if self.is_cosine:
             xy *= self.scales * self.scales[films, None]
-            return said(xy)
+            return without_zeros(xy)
+        xx, yy = (total(2, 0), total(0, 2)) if self.co_rated else (self.squares[films, None], self.squares)
+        both = xy if self.metric == "jaccard" else total(0, 0)
         with np.errstate(divide="ignore", invalid="ignore"):
-            xx, yy = (total(2, 0), total(0, 2)) if self.co_rated else (self.squares[films, None], self.squares)
-            both = xy if self.metric == "jaccard" else total(0, 0)
+            if self.metric == "pearson":  # about the means of those who rated both
+                x, y = total(1, 0), total(0, 1)
+                xy, xx, yy = xy - x * y / both, xx - x * x / both, yy - y * y / both
             if self.metric == "jaccard":
                 scores = xy / (xx + yy - xy)
             elif self.metric == "euclidean":
                 scores = 1 / (1 + np.sqrt((xx + yy - 2 * xy).round(8).clip(0)))
             else:
-                if self.metric == "pearson":
-                    x, y = total(1, 0), total(0, 1)
-                    xy, xx, yy = xy - x * y / both, xx - x * x / both, yy - y * y / both
                 scores = np.where((xx > 1e-8) & (yy > 1e-8), xy / np.sqrt(xx * yy), -np.inf)
         return np.where(both > 0, scores, -np.inf).astype(np.float32)  # rounded, so that equal scores tie

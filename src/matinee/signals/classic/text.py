@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
 
@@ -12,7 +11,8 @@ from matinee.data.errors import MatineeError
 from matinee.data.ratings import Ratings, Taste
 from matinee.kernels.sparse import inverse_norms, one_row, product, transposed, unit_rows
 from matinee.signals import words
-from matinee.signals.classic.common import because, pull, recent, said
+from matinee.signals.classic.common import because, pull, recent_part, without_zeros
+from matinee.signals.encoders import stems
 from matinee.signals.model import Model
 
 LABELS = ("keywords", "cast", "genres", "director", "tags")
@@ -27,12 +27,7 @@ def alike(model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | No
         if field not in by_name:
             raise MatineeError(f"This library has no text field {field!r}. Choose from {', '.join(known)}.")
     chosen = [by_name[field] for field in fields] or usual or [field for field in PROSE if field in known] or ["title"]
-    return recent(model, Words, tfidf, tuple(sorted(chosen)), stop_words)
-
-
-def stop_list(language: str) -> set[str]:
-    _credit, _, listed = Path(__file__).with_name(f"{language}-stop-words.txt").read_text("utf-8").partition("\n")
-    return set(listed.split())
+    return recent_part(model, Words, tfidf, tuple(sorted(chosen)), stop_words)
 
 
 class Words:
@@ -44,7 +39,7 @@ class Words:
         films = np.concatenate([table.owners().repeat(table.values) for table in tables])
         terms = np.concatenate([table.columns.repeat(table.values) for table in tables])
         if stop_words:
-            stops = stop_list(stop_words)
+            stops = stems.stop_words(stop_words)
             keep = np.array([word not in stops for word in self.vocabulary], bool)[terms]
             films, terms = films[keep], terms[keep]
         counts = words.tally(films, terms, self.size)
@@ -64,7 +59,7 @@ class Words:
         scores = product(one_row(*self.rows.row(film)), self.by_word, self.size)[0]
         if self.scales is not None:
             scores *= self.scales * self.scales[film]
-        return said(scores)
+        return without_zeros(scores)
 
     def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
         from matinee.kernels.nearest import nearest

@@ -5,7 +5,7 @@ import numpy as np
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.progress import track
-from matinee.signals.classic.common import nearest_by_blocks, said
+from matinee.signals.classic.common import nearest_by_blocks, without_zeros
 from matinee.signals.encoders.spaces import VECTORS, Space
 from matinee.signals.model import Model
 
@@ -15,6 +15,7 @@ METHODS = {
     "meaning": ("--meaning", "description"),
     "looks": ("--looks and a folder of posters or trailers", "poster or trailer"),
 }
+CLOSE = 0.3  # the cosine from which a reason calls two films similar
 
 
 class Cosine:
@@ -26,16 +27,16 @@ class Cosine:
         self.vectors = self.space.vectors
 
     def score(self, film: int) -> Array:
-        return said(self.vectors @ self.vectors[film])
+        return without_zeros(self.vectors @ self.vectors[film])
 
     def near(self, film: int, allowed: Array, k: int) -> tuple[Array, Array]:
         """Allowed others, among them the best `k`, and their scores."""
         others, cosines = self.space.near(self.vectors[film], allowed, k + 1)
-        return others[others != film], said(cosines[others != film])
+        return others[others != film], without_zeros(cosines[others != film])
 
     def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
         if not self.space.cells:
-            return nearest_by_blocks(lambda rows: said(self.vectors[rows] @ self.vectors.T), k, allowed)
+            return nearest_by_blocks(lambda rows: without_zeros(self.vectors[rows] @ self.vectors.T), k, allowed)
         films, scores = np.zeros((len(allowed), k), np.int32), np.full((len(allowed), k), -np.inf, np.float32)
         for film in track("Finding similar films", np.flatnonzero(self.vectors.any(1)).tolist()):
             others, cosines = self.near(film, allowed, k)
@@ -46,6 +47,5 @@ class Cosine:
     def why(self, film: int, other: int) -> str:
         if not self.vectors[[film, other]].any(1).all():
             return f"no {self.compared} to compare"
-        return (
-            f"{'a similar' if np.dot(self.vectors[film], self.vectors[other]) > 0.3 else 'a distant'} {self.compared}"
-        )
+        is_close = self.vectors[film] @ self.vectors[other] > CLOSE
+        return f"a {'similar' if is_close else 'distant'} {self.compared}"

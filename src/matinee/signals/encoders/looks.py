@@ -63,22 +63,28 @@ def read(films: Films, model: str, notes: list[str]) -> Array:
     sources = dict(zip(contents, files, strict=True))
 
     def encode(content: str) -> Array:
-        if not (images := pixels(*sources[content][1:])):
+        _, field, path = sources[content]
+        if not (images := pixels(field, path)):
             return np.zeros(0)
         try:
             seen = network(pixel_values=torch.from_numpy((np.stack(images) - MEAN) / SPREAD).permute(0, 3, 1, 2))
-            return unit(unit(seen.pooler_output.flatten(1).numpy())[0].sum(0, keepdims=True))[0].ravel()
+            each, _ = unit(seen.pooler_output.flatten(1).numpy())
         except (TypeError, ValueError, AttributeError) as error:
             raise MatineeError(f"{model} is not an image model such as {DEFAULT}.") from error
+        mean, _ = unit(each.sum(0, keepdims=True))
+        return mean.ravel()
 
     encoded = models.cached("Looking at pictures", identity, contents, lambda chunk: list(map(encode, chunk)))
     vectors, unread = np.zeros((len(films), max(map(len, encoded))), np.float32), []
     for (row, _, path), vector in zip(files, encoded, strict=True):
-        vectors[row, : len(vector)] += vector
-        unread += [path.name] * (not len(vector))
+        if len(vector):
+            vectors[row] += vector
+        else:
+            unread.append(path.name)
     if len(unread) == len(files):
         raise MatineeError(f"No poster or trailer can be read as a picture or a video, such as {unread[0]}.")
-    notes += [f"Skipped {len(unread):,} unreadable posters or trailers, such as {name}." for name in unread[:1]]
+    if unread:
+        notes.append(f"Skipped {len(unread):,} unreadable posters or trailers, such as {unread[0]}.")
     return unit(vectors)[0]
 
 

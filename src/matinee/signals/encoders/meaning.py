@@ -1,5 +1,6 @@
 """What each film is about, as a sentence model reads it."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -28,7 +29,7 @@ def passages(film: Film) -> Iterator[tuple[str, float]]:
         yield ". ".join(filter(None, (film.title, ", ".join(film.values("genres")), topics))), LABELS
     for field, weight in LONG_TEXTS.items():
         words = film.text(field).split()
-        count = min(PASSAGES, -(-len(words) // PASSAGE_WORDS))
+        count = min(PASSAGES, math.ceil(len(words) / PASSAGE_WORDS))
         for first in (len(words) * each // count for each in range(count)):
             yield " ".join(words[first : first + PASSAGE_WORDS]), weight / count
 
@@ -49,7 +50,8 @@ def fit(films: Films, sentences: Sentences) -> Arrays:
     if not len(sample):
         raise MatineeError("Meaning needs plots, keywords, reviews or dialogue, and these sources have none.")
     centre = sample.sum(0) / (len(sample) + 1)  # as if with an empty film, so that a lone film keeps a direction
-    projection = np.linalg.eigh((sample - centre).T @ (sample - centre))[1][:, : -SIZE - 1 : -1].copy()
+    _, weakest_first = np.linalg.eigh((sample - centre).T @ (sample - centre))
+    projection = weakest_first[:, ::-1][:, :SIZE].copy()
     return {"vectors": vectors, "centre": centre, "projection": projection, "record": models.stored(sentences.record)}
 
 

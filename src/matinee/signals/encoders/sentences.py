@@ -21,17 +21,18 @@ def _file(model: str, revision: str | None, names: tuple[str, ...]) -> Path:
     for name in names:
         if (path := Path(model, name)).is_file():
             return path
+    on_hub = names[:2]  # a hub's model keeps its weights under onnx/
     if not Path(model).is_absolute():
         from huggingface_hub import hf_hub_download
 
         for local in (True, False):
-            for name in names[:2]:
+            for name in on_hub:
                 try:
                     return Path(hf_hub_download(model, name, revision=revision, local_files_only=local))
                 except Exception:  # the hub's client has many kinds, and the advice is the same
                     continue
     raise MatineeError(
-        f"Cannot get {names[:2][-1]} of the model {model}. Check the name and the connection. It must be a folder or "
+        f"Cannot get {on_hub[-1]} of the model {model}. Check the name and the connection. It must be a folder or "
         f"a Hugging Face model with tokenizer.json and an ONNX build, such as {DEFAULT}."
     )
 
@@ -42,7 +43,9 @@ class Sentences:
         import onnxruntime
         from tokenizers import Tokenizer
 
-        model = DEFAULT if (model := models.located(model)) in SAME_AS_DEFAULT else model
+        model = models.located(model)
+        if model in SAME_AS_DEFAULT:
+            model = DEFAULT
         vocabulary = _file(model, revision, ("tokenizer.json",))
         revision = None if Path(model).is_absolute() else vocabulary.parent.name
         weights = _file(model, revision, WEIGHTS)

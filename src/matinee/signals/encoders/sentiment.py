@@ -55,7 +55,8 @@ def _pooled(films: Films, reviews: Reviews) -> Films:
     counted = ~np.isnan(reviews.stars) & np.array([not person for person in reviews.people])
     if not counted.any():
         return films
-    counts, sums = (np.bincount(reviews.films[counted], each, len(films)) for each in (None, reviews.stars[counted]))
+    counts = np.bincount(reviews.films[counted], minlength=len(films))
+    sums = np.bincount(reviews.films[counted], reviews.stars[counted], len(films))
     stars, votes = films.number("stars"), np.nan_to_num(films.number("votes"))
     weights = np.where(stars > 0, votes.clip(1), 0)
     pooled = (np.nan_to_num(stars) * weights + sums) / (weights + counts).clip(1)

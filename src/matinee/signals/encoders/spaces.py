@@ -10,6 +10,7 @@ from matinee.kernels import approximate
 from matinee.signals.model import Model
 
 VECTORS = {"lsa": "vectors.lsa.directions", "meaning": "encoders.meaning.vectors", "looks": "encoders.looks.vectors"}
+QUICKER = "With this many films, searching by vectors is quicker if built with: pip install faiss-cpu"
 
 
 def fit(arrays: Arrays, notes: list[str]) -> Arrays:
@@ -17,9 +18,7 @@ def fit(arrays: Arrays, notes: list[str]) -> Arrays:
     for name, key in VECTORS.items():
         if key in arrays and np.count_nonzero(arrays[key].any(1)) >= approximate.WORTH_IT:
             if not find_spec("faiss"):
-                notes.append(
-                    "With this many films, searching by vectors is quicker if built with: pip install faiss-cpu"
-                )
+                notes.append(QUICKER)
                 break
             filed |= named(f"encoders.{name}.cells", asdict(approximate.Cells.of(arrays[key])))
             filed[f"encoders.{name}.filed"] = np.array(len(arrays[key]))

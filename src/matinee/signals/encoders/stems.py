@@ -11,17 +11,18 @@ from matinee.data.arrays import Array, Arrays, Texts, under
 
 _ENDING = re.compile(r"(?<=\w{3})(?:ings?|ed|es|e|(?<![su])s)$")
 _Y = re.compile(r"(?<=\w{2})ie[sd]?$")
+_TELLING = {"fire", "bill", "alone", "system"}  # stop words that say something of a film
 
 
 @cache
-def _stop_words() -> frozenset[str]:
-    listed = (Path(__file__).parents[1] / "classic" / "english-stop-words.txt").read_text("utf-8")
-    return frozenset(listed.partition("\n")[2].split()) - {"fire", "bill", "alone", "system"}
+def stop_words(language: str = "english") -> frozenset[str]:
+    _credit, _, listed = Path(__file__).with_name(f"{language}-stop-words.txt").read_text("utf-8").partition("\n")
+    return frozenset(listed.split())
 
 
 def stem(word: str) -> str:
     """Equal for "rob", "robs" and "robbed"; empty for a word that says nothing."""
-    if word in _stop_words():
+    if word in stop_words() and word not in _TELLING:
         return ""
     root = _ENDING.sub("", _Y.sub("y", word if word.isascii() else "".join(titles.words(word))))
     return root[:-1] if len(root) > 3 and root[-1] == root[-2] and root.isalpha() else root

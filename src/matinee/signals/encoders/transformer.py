@@ -22,7 +22,7 @@ def load(model: str, kind: str, **settings: Any) -> Any:
 
 def network(model: str, kind: str) -> tuple[Any, str]:
     """The network, and what tells it from any other."""
-    loaded, folder = load(model, kind, use_safetensors=True, dtype="float32"), Path(models.located(model))
-    if folder.is_dir():
-        return loaded.requires_grad_(False), models.digest(*sorted(folder.glob("*.safetensors")))
-    return loaded.requires_grad_(False), f"{model} {getattr(loaded.config, '_commit_hash', '')}"
+    loaded = load(model, kind, use_safetensors=True, dtype="float32").requires_grad_(False)
+    if (folder := Path(models.located(model))).is_dir():
+        return loaded, models.digest(*sorted(folder.glob("*.safetensors")))
+    return loaded, f"{model} {getattr(loaded.config, '_commit_hash', '')}"
