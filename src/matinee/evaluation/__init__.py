@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
 from matinee.evaluation import measures, splits
@@ -20,8 +19,7 @@ from matinee.signals.model import Model
 __all__ = ["Known", "Report", "evaluate", "write_split"]
 
 PEOPLE = 10_000
-LONGEST = 1000  # list
-MEASURES = ("ndcg", "lead", "recall", "precision", "novelty", "diversity", "rmse")  # each has an interval
+LONGEST = 1000  # places in a list
 
 
 @dataclass(frozen=True)
@@ -59,20 +57,21 @@ def evaluate(
     obscurity: float = 0.0,
 ) -> Report:
     """A method is a name, a function, "FILE.py:FUNCTION" or a file of picks. With none, all that can run do."""
-    options, notes = RecommendOptions(n=n, recent=recent, variety=variety, obscurity=obscurity), list[str]()
+    options = RecommendOptions(n=n, recent=recent, variety=variety, obscurity=obscurity)
     if n > LONGEST:
         raise MatineeError(f"n must be from 1 to {LONGEST:,}, not {n}.")
+    notes: list[str] = []
     chosen = list(methods) if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
     entrants = [enter(method, notes) for method in chosen or RECOMMEND]
     parts = splits.cut(model.films, model.ratings, split, seed, people)
-    if not len(splits.liked(parts.hidden).films):
+    judged = np.count_nonzero(splits.liked(parts.hidden).lengths)
+    if not judged:
         raise MatineeError(f"The split {split!r} hides no rating of 4 stars or more, so there is nothing to find.")
     if len(model.ratings) > people:
         notes.append(f"Testing a sample of {people:,} of the {len(model.ratings):,} people.")
     trial = Trial.of(model, parts, notes)
-    selection, wanted = trial.model.part(Sieve).select(options, trial.among), splits.liked(trial.hidden)
-    judged = np.flatnonzero(wanted.lengths)
-    wanted, rows, first = wanted.take(judged), [], None
+    selection = trial.model.part(Sieve).select(options, trial.among)
+    rows, first = [], None
     for name, answer_for in entrants:
         try:
             answer = answer_for(trial, options, selection)
@@ -81,19 +80,11 @@ def evaluate(
                 raise
             notes.append(f"Left out {name}. {error}")
             continue
-        top = answer.top[judged]
-        each = measures.accuracy(top, wanted)
-        first = each["ndcg"] if first is None else first
-        each |= {"lead": each["ndcg"] - first, "novelty": measures.novelty(trial.model, top)}
-        each |= {"diversity": measures.diversity(trial.model, top)}
-        figures = {key: measures.interval(np.nan_to_num(v), np.isfinite(v)) for key, v in each.items()}
-        films = len(trial.model.films if trial.among is None else trial.among)
-        rows.append(_row(name, figures | {"rmse": _rmse(trial, answer)}, len(np.unique(top[top >= 0])) / films, answer))
-    if len(judged) < 30:
-        notes.append(
-            f"With {len(judged)} to test, there are too few people for the figures or their intervals to hold."
-        )
-    return Report(split, seed, n, len(judged), len(trial.hidden.films), rows, notes)
+        first = first or answer
+        rows.append({"method": name, **_figures(trial, answer, first)})
+    if judged < 30:
+        notes.append(f"With {judged} to test, there are too few people for the figures or their intervals to hold.")
+    return Report(split, seed, n, int(judged), len(trial.hidden.films), rows, notes)
 
 
 def write_split(
@@ -103,18 +94,32 @@ def write_split(
     return splits.write(splits.cut(model.films, model.ratings, split, seed, people), folder)
 
 
-def _rmse(trial: Trial, answer: Answer) -> Array:
-    if answer.stars is None:
-        return np.full(3, np.nan)
-    starred = ~np.isnan(trial.hidden.stars)
-    squares = np.where(starred, np.square(answer.stars - trial.hidden.stars), 0)
-    return np.sqrt(measures.interval(trial.hidden.sums(squares), trial.hidden.sums(starred)))
+def _figures(trial: Trial, answer: Answer, first: Answer) -> dict[str, float | None]:
+    """Lists are measured over the people who have a liked film to find."""
+    wanted = splits.liked(trial.hidden)
+    judged = np.flatnonzero(wanted.lengths)
+    wanted, top = wanted.take(judged), answer.top[judged]
+    accuracy = measures.accuracy(top, wanted)
+    by_person = {
+        "ndcg": accuracy["ndcg"],
+        "lead": accuracy["ndcg"] - measures.accuracy(first.top[judged], wanted)["ndcg"],
+        "recall": accuracy["recall"],
+        "precision": accuracy["precision"],
+        "novelty": measures.novelty(trial.model, top),
+        "diversity": measures.diversity(trial.model, top),
+    }
+    intervals = {name: measures.interval(np.nan_to_num(each), np.isfinite(each)) for name, each in by_person.items()}
+    intervals["rmse"] = measures.rmse(answer.stars, trial.hidden)
+    figures: dict[str, float | None] = {}
+    for name, (mean, low, high) in intervals.items():
+        figures |= {name: _rounded(mean), f"{name}_low": _rounded(low), f"{name}_high": _rounded(high)}
+    choices = len(trial.model.films if trial.among is None else trial.among)
+    return figures | {
+        "coverage": _rounded(len(np.unique(top[top >= 0])) / choices),
+        "fit_seconds": _rounded(answer.fit_seconds, 3),
+        "list_seconds": _rounded(answer.list_seconds, 3),
+    }
 
 
-def _row(name: str, figures: dict[str, Array], coverage: float, answer: Answer) -> dict[str, Any]:
-    row: dict[str, Any] = {"method": name}
-    for measure in MEASURES:
-        for suffix, value in zip(("", "_low", "_high"), figures[measure].tolist(), strict=True):
-            row[measure + suffix] = round(value, 6) if np.isfinite(value) else None
-    seconds = {"fit_seconds": answer.fit_seconds, "list_seconds": answer.list_seconds}
-    return row | {"coverage": round(coverage, 6)} | {k: None if s is None else round(s, 3) for k, s in seconds.items()}
+def _rounded(figure: float | None, digits: int = 6) -> float | None:
+    return round(float(figure), digits) if figure is not None and np.isfinite(figure) else None

@@ -70,14 +70,22 @@ def enter(method: Method, notes: list[str]) -> tuple[str, Entrant]:
 
 
 def _built_in(name: str, trial: Trial, options: RecommendOptions, selection: Selection) -> Answer:
-    model, options, start = trial.model, replace(options, method=name), time.perf_counter()
-    methods.for_people(model, options)
-    fitted, top = time.perf_counter(), np.full((len(trial.shown), options.n), -1)
+    model, options = trial.model, replace(options, method=name)
+    start = time.perf_counter()
+    methods.for_people(model, options)  # fits it
+    fitted = time.perf_counter()
+    top = _empty_lists(trial, options)
     for places, picks in zip(top, lists.recommend_to_all(model, trial.shown, options, selection), strict=True):
         places[: len(picks)] = picks.rows
-    seconds = fitted - start + trial.seconds * (name == "hybrid"), time.perf_counter() - fitted
+    list_seconds = time.perf_counter() - fitted
+    fit_seconds = fitted - start + (trial.seconds if name == "hybrid" else 0)
     predict = {"hybrid": _predicted_stars, "popular": _mean_stars}.get(name)
-    return Answer(top, predict(trial) if predict and (model.ratings.stars > 0).any() else None, *seconds)
+    stars = predict(trial) if predict and (model.ratings.stars > 0).any() else None
+    return Answer(top, stars, fit_seconds, list_seconds)
+
+
+def _empty_lists(trial: Trial, options: RecommendOptions) -> Array:
+    return np.full((len(trial.shown), options.n), -1)
 
 
 def _predicted_stars(trial: Trial) -> Array:
@@ -98,7 +106,7 @@ def _scored(score: Scorer, trial: Trial, options: RecommendOptions, selection: S
     films, name, start = trial.model.films, getattr(score, "__name__", "The function"), time.perf_counter()
     ratings = trial.model.ratings.take(np.arange(len(trial.model.ratings)))  # a copy, which the function may spoil
     matrix = ratings.matrix(np.nan_to_num(ratings.stars, nan=LIKED)).to_scipy(len(films)).sorted_indices()
-    known, top, stars = Known(films, ratings, matrix), np.full((len(trial.shown), options.n), -1), []
+    known, top, stars = Known(films, ratings, matrix), _empty_lists(trial, options), []
     for person in track(f"Scoring with {name}", range(len(top))):
         history = trial.shown.take(np.array([person]))[0]
         with _blaming(name):
@@ -109,7 +117,8 @@ def _scored(score: Scorer, trial: Trial, options: RecommendOptions, selection: S
         if scores.ndim == 2:
             stars.append(scores[1, trial.hidden[person].films])
             scores = scores[0]
-        scores[np.isnan(scores) | ~selection.allowed] = scores[trial.shown[person].films] = -np.inf
+        scores[np.isnan(scores) | ~selection.allowed] = -np.inf
+        scores[trial.shown[person].films] = -np.inf
         rows = arrange(trial.model, np.arange(len(films)), scores, options)[0]
         top[person, : len(rows)] = rows
     return Answer(top, np.concatenate(stars) if len(stars) == len(top) else None, None, time.perf_counter() - start)
@@ -135,7 +144,7 @@ def _listed(
     selection: Selection,
 ) -> Answer:
     """Picks are taken as they stand: an unknown or repeated film leaves its place empty."""
-    top, unknown, taken = np.full((len(trial.shown), options.n), -1), 0, set[tuple[int, int]]()
+    top, unknown, taken = _empty_lists(trial, options), 0, set[tuple[int, int]]()
     for user, rank, id in picks:
         if rank <= options.n and (person := trial.shown.people.find(user)) is not None:
             if (film := trial.model.films.texts["id"].find(id)) is None:
@@ -146,11 +155,11 @@ def _listed(
     if not taken:
         raise MatineeError(f"No row of {name} names a person and a film of this split. Use the ids in --write-split.")
     seen = sum(film in trial.shown[person].films for person, film in taken)
-    for count, what in (
-        (unknown, "picks are not films of this library"),
-        (seen, "picks are already in the person's history; was the file made from this split and seed?"),
-        (int((top < 0).all(1).sum()), "people have no picks, and score 0"),
-        (sum(not selection.allowed[film] for _, film in taken), "picks are not among the films to choose from"),
-    ):
-        notes += [f"{name}: {count:,} {what}{'.' * (what[-1] != '?')}"] * bool(count)
+    doubts = {
+        "picks are not films of this library.": unknown,
+        "picks are already in the person's history; was the file made from this split and seed?": seen,
+        "people have no picks, and score 0.": (top < 0).all(1).sum(),
+        "picks are not among the films to choose from.": sum(not selection.allowed[film] for _, film in taken),
+    }
+    notes += [f"{name}: {count:,} {doubt}" for doubt, count in doubts.items() if count]
     return Answer(top)

@@ -14,6 +14,7 @@ ALIKE_IN = ("genres", "director", "cast", "keywords", "plot")
 def accuracy(top: Array, wanted: Ratings) -> dict[str, Array]:
     """Each person's NDCG, recall and precision, where everyone has a film to find."""
     people, n = np.arange(len(top))[:, None], top.shape[1]
+    # A person and a film are packed into one number, so that one look-up serves everyone.
     hits = np.isin(people << 32 | top, wanted.owners().astype(np.int64) << 32 | wanted.films)
     discount = 1 / np.log2(np.arange(n) + 2)
     ideal = discount.cumsum()[wanted.lengths.clip(max=n) - 1]
@@ -38,6 +39,15 @@ def diversity(model: Model, top: Array) -> Array:
         total, count = np.bincount(np.unique(columns, return_inverse=True)[1], weights), len(np.unique(owners))
         likeness[person], pairs[person] = total @ total - count, count * (count - 1)
     return 1 - _share(likeness, pairs)
+
+
+def rmse(predicted: Array | None, hidden: Ratings) -> Array:
+    """The error of the stars predicted for the hidden ratings, and its interval."""
+    if predicted is None:
+        return np.full(3, np.nan)
+    starred = ~np.isnan(hidden.stars)
+    squares = np.where(starred, np.square(predicted - hidden.stars), 0)
+    return np.sqrt(interval(hidden.sums(squares), hidden.sums(starred)))
 
 
 def interval(totals: Array, counts: Array) -> Array:

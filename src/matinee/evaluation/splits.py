@@ -1,6 +1,7 @@
 """Ways to hide some ratings. For ratings listed by person and film id, a seed hides what it does in holdout.py."""
 
 import csv
+import math
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -65,7 +66,9 @@ def cut(films: Films, ratings: Ratings, name: str, seed: int, most_people: int) 
         hide = np.isin(ratings.films, among)
     else:
         hide = np.zeros(len(ratings.films), bool)
-        hide[sampled.repeat(ratings.lengths)] = _hide(ratings.take(sample), name, rng)
+        sampled_ratings = ratings.take(sample)
+        chosen = _after_break(sampled_ratings) if name == "later" else _fifth(sampled_ratings, rng, name == "next")
+        hide[sampled.repeat(ratings.lengths)] = chosen
     known, hidden = ratings.where(~hide), ratings.where(hide)
     tested = np.flatnonzero(sampled & (hidden.lengths > 0))
     if not len(tested) or not len(known.films):
@@ -74,19 +77,29 @@ def cut(films: Films, ratings: Ratings, name: str, seed: int, most_people: int) 
     return Split(films.take(rows), rows, everyone, known.take(tested), hidden.take(tested), among)
 
 
-def _hide(ratings: Ratings, name: str, rng: np.random.Generator) -> Array:
-    owners, lengths = ratings.owners(), ratings.lengths.repeat(ratings.lengths)
-    before = np.arange(len(owners)) - ratings.starts[owners]
-    if name == "later":
-        earlier = np.roll(ratings.times, 1).astype(np.int64)
-        returns = (earlier > 0) & (ratings.times - earlier >= DAY) & (before >= 5) & (lengths - before >= 5)
-        last = np.zeros(len(ratings), int)
-        np.maximum.at(last, owners[returns], before[returns])
-        since: Array = (before >= last[owners]) & (last[owners] > 0)
-        return since
+def _places(ratings: Ratings) -> tuple[Array, Array]:
+    """For each rating, how many of the person's come before it, and how many they have."""
+    lengths = ratings.lengths
+    return np.arange(len(ratings.films)) - ratings.starts[:-1].repeat(lengths), lengths.repeat(lengths)
+
+
+def _after_break(ratings: Ratings) -> Array:
+    """Marks what came after each person's last break of a day with five ratings on each side."""
+    owners, (before, lengths) = ratings.owners(), _places(ratings)
+    earlier = np.roll(ratings.times, 1).astype(np.int64)
+    returns = (earlier > 0) & (ratings.times - earlier >= DAY) & (before >= 5) & (lengths - before >= 5)
+    last = np.zeros(len(ratings), int)
+    np.maximum.at(last, owners[returns], before[returns])
+    since: Array = (before >= last[owners]) & (last[owners] > 0)
+    return since
+
+
+def _fifth(ratings: Ratings, rng: np.random.Generator, latest: bool) -> Array:
+    """Marks a random fifth of each person's ratings, or their latest fifth up to ten."""
+    owners, (before, lengths) = ratings.owners(), _places(ratings)
     lots, hide = np.empty(len(owners)), np.empty(len(owners), bool)
     lots[np.lexsort((ratings.films, owners))] = rng.random(len(owners))
-    if name == "next":
+    if latest:
         hide[np.lexsort((lots, ratings.times, owners))] = lengths - before <= np.minimum(lengths // 5, 10)
     else:
         hide[np.lexsort((lots, owners))] = lengths - before <= lengths // 5
@@ -102,7 +115,7 @@ def write(split: Split, folder: str | os.PathLike[str]) -> list[str]:
         for taste in map(ratings.__getitem__, range(len(ratings))):
             columns = (column.tolist() for column in (taste.films, taste.stars, taste.times, taste.plays))
             for film, stars, time, plays in zip(*columns, strict=True):
-                yield taste.name, ids[film], None if stars != stars else round(stars, 4), time or None, plays
+                yield taste.name, ids[film], None if math.isnan(stars) else round(stars, 4), time or None, plays
 
     films = map(split.films.__getitem__, range(len(ids)))
     tables: dict[str, Iterable[Iterable[Any]]] = {
