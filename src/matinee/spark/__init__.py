@@ -74,11 +74,10 @@ def session(master: str | None, sources: Sequence[Any] = ()) -> Iterator["SparkS
     ours = None
     try:
         if not theirs:
-            yield (ours := _started(master))
+            ours = _started(master)
         elif master and master != theirs.sparkContext.master:
             raise MatineeError(f"Spark is already running on {theirs.sparkContext.master}. Leave out the master.")
-        else:
-            yield theirs
+        yield theirs or ours
     except (PySparkException, Py4JError) as error:
         raise MatineeError(explained(str(error))) from error
     finally:

@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import partial, reduce
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
@@ -27,7 +27,7 @@ DENSE_BATCH = 8  # blocks that are counted into one such matrix at a time
 class Tally(NamedTuple):
     watched: Array
     people: int
-    lowest: Array  # lots
+    lowest: Array  # of the lots, enough for the sample
     faults: Counter[str]
 
 
@@ -86,12 +86,14 @@ def _part(block: Block, places: Array, last_lot: int, drawn: bool) -> Ratings:
     return replace(people, films=places[people.films])
 
 
-def _count(blocks: Iterable[Ratings], count: Count, batch: int) -> Iterator[Arrays]:
-    filled = filter(len, blocks)
-    counts = (count(_joined(some)) for some in iter(lambda: list(islice(filled, batch)), []))
+def _count(blocks: Iterable[Ratings], count: Count, batch: int) -> list[Arrays]:
+    """On an executor: one total for all of a task's blocks, or none if they are empty."""
+    filled, total = filter(len, blocks), None
     with threadpool_limits(1):
-        if first := next(counts, None):
-            yield reduce(add, counts, first)
+        while some := list(islice(filled, batch)):
+            counts = count(_joined(some))
+            total = add(total, counts) if total else counts
+    return [total] if total else []
 
 
 def _joined(blocks: Sequence[Ratings]) -> Ratings:

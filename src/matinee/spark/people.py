@@ -19,6 +19,8 @@ from matinee.signals.crowd import lots
 from matinee.sources import events
 from matinee.store.changes import Changes
 
+LOST = "ratings were left out, as their films are withdrawn or not in the library"
+
 
 class Block(NamedTuple):
     people: Ratings
@@ -39,10 +41,8 @@ def renumbered(blocks: Blocks, old: Films, new: Films) -> Blocks:
 
     def renumber(block: Block) -> Block:
         people = replace(block.people, films=places[block.people.films])
-        lost = Counter(
-            {"ratings were left out, as their films are withdrawn or not in the library": int((people.films < 0).sum())}
-        )
-        return Block(people.where(people.films >= 0), block.faults + lost)
+        known = people.films >= 0
+        return Block(people.where(known), block.faults + Counter({LOST: int((~known).sum())}))
 
     return blocks.map(renumber)
 
@@ -64,6 +64,7 @@ def changed(blocks: Blocks, changes: Changes, overlay: Overlay) -> Blocks:
         return ((name, at) for block in own for name in block.people.people if name in homes)
 
     homes = homes | dict(blocks.mapPartitionsWithIndex(holders).collect() if told else ())
+    # Of the overlay, only these films' rows travel to the executors.
     rows = cast(Overlay, SimpleNamespace(row={rating.film: overlay.row(rating.film) for rating in told}.get))
 
     def change(at: int, own: Iterable[Block]) -> Iterator[Block]:

@@ -1,5 +1,6 @@
 """Sources to a catalogue on the driver, and to partitions of people on the executors."""
 
+import math
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -51,7 +52,7 @@ def read(spark: SparkSession, sources: Sequence[Any], columns: Mapping[str, str]
     dataset = catalogue.read(local, columns, reader.load, reader.join)
     if not (total := sum(each.size for each in reader.readings)):
         raise MatineeError("There are no ratings in these sources, and so no work for Spark. Leave out --engine.")
-    size = max(spark.sparkContext.defaultParallelism, -(-total // crowd.BLOCK))
+    size = max(spark.sparkContext.defaultParallelism, math.ceil(total / crowd.BLOCK))
     rows = reduce(lambda ours, more: ours.unionByName(more, allowMissingColumns=True), reader.frames)
     readings = spark.sparkContext.broadcast(reader.readings)
     cells = rows.repartition(size, "person").mapInArrow(lambda rows: _read(rows, readings.value), "block binary")
@@ -100,9 +101,11 @@ class Reader:
         }
         user = sql.col(cell["user"]).cast("string")
         if dict(frame.dtypes)[cell["user"]] not in ("int", "bigint"):
-            frame = frame.where(~user.eqNullSafe(table.header[table.columns.index(fields["user"][0])]))
+            heading = table.header[table.columns.index(fields["user"][0])]
+            frame = frame.where(~user.eqNullSafe(heading))  # a header among the rows
             user = sql.regexp_replace(user, AROUND_ID, "")
 
+        # One row for each film, read as a local build reads ratings.
         facts = {field: [names[c] for c in fields[field]] for field in fields if field not in events.NOT_OF_FILMS}
         keys = [cell[field] for field in film]
         rest = [sql.min(c).alias(c) for columns in facts.values() for c in columns if c not in keys]
@@ -112,12 +115,14 @@ class Reader:
             found = events.load(replace(listed, path=path), facts | {"user": ["user"]}, [], marks)
         found.part.table = replace(table, path=path)
 
+        # The ratings themselves stay with Spark, each table's in a column of its own.
         picked = [sql.col(column).alias(field) for field, column in cell.items()]
         row = sql.struct(*picked, sql.monotonically_increasing_id().alias("line"))
         self.frames.append(frame.select(user.alias("person"), row.alias(f"t{len(self.frames)}")))
         self.readings.append(Reading(path, sum(films["size"].to_pylist()), marks, {}))
         report.append(f"{path}: Spark read {self.readings[-1].size:,} rows.")
-        report += skipped(table, table.broken(), "broken") if not table.origin else []
+        if not table.origin:
+            report += skipped(table, table.broken(), "broken")
         return replace(found, people=[""])
 
     def join(self, tables: Sequence[events.Events], rows: Sequence[Array], report: list[str]) -> Ratings:
@@ -158,12 +163,13 @@ def _marks(frame: DataFrame, column: str) -> dict[str, int]:
     cells = frame.groupBy(sql.trim(sql.col(column).cast("string"))).count()
     counts = {text: count for text, count in cells.orderBy(sql.desc("count")).take(MARKS) if text}
     step = sum(counts.values()) // 10**6 + 1
-    return {text: -(-count // step) for text, count in counts.items()}
+    return {text: math.ceil(count / step) for text, count in counts.items()}
 
 
 def _read(batches: Iterable[pa.RecordBatch], readings: Sequence[Reading]) -> Iterator[pa.RecordBatch]:
     """On an executor: one partition's rows, through the reader that a local build uses."""
-    batches, tables, rows, faults = list(batches), [], [], Counter[str]()
+    batches = list(batches)
+    tables, rows, faults = [], [], Counter[str]()
     for at, reading in enumerate(readings if batches else ()):
         piece = pa.Table.from_struct_array(pa.chunked_array(batch[f"t{at}"] for batch in batches).drop_null())
         with opened([piece.sort_by("line").drop_columns("line")]) as (table,):
@@ -173,7 +179,8 @@ def _read(batches: Iterable[pa.RecordBatch], readings: Sequence[Reading]) -> Ite
             raise MatineeError(f"{reading.path} changed while it was read: {min(unknown)!r} is new. Try again.")
         times = found.columns["times"]
         faults["rows without a person, a film or a valid rating were skipped"] += len(piece) - len(times)
-        faults["ratings have no readable date"] += int((times == 0).sum()) * ("time" in fields)
+        if "time" in fields:
+            faults["ratings have no readable date"] += int((times == 0).sum())
         faults[REPEATS] += len(times)
         tables.append(replace(found, people=[reading.prefix + name for name in found.people]))
         rows.append(np.array([reading.rows[name] for name in found.names], np.int32))

@@ -18,6 +18,7 @@ from matinee.data.arrays import Array, named, under
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.options import RecommendOptions
+from matinee.data.picks import Picks
 from matinee.data.progress import report
 from matinee.data.ratings import Ratings
 from matinee.live import Live, View
@@ -125,14 +126,17 @@ def _lists(
     for cell in (cell for batch in batches for cell in batch["block"].to_pylist()):
         every = recommend_to_all(model, Ratings.load(unpacked(cell)), options, selection)
         while lists := list(islice(every, ROWS // options.n + 1)):
-            lengths = [len(picks) for picks in lists]
-            users = pa.array([picks.subject for picks in lists]).take(np.arange(len(lists)).repeat(lengths))
-            ranks = np.concatenate([np.arange(1, length + 1, dtype=np.int32) for length in lengths])
-            listed = facts.take(np.concatenate([picks.rows for picks in lists]))
-            scores = np.concatenate([picks.scores for picks in lists], dtype=np.float32)
-            yield pa.record_batch(
-                [users, ranks, *listed.columns, scores], ["user", "rank", *facts.column_names, "score"]
-            )
+            yield _rows(lists, facts)
+
+
+def _rows(lists: Sequence[Picks], facts: pa.RecordBatch) -> pa.RecordBatch:
+    """In the order of COLUMNS."""
+    lengths = [len(picks) for picks in lists]
+    users = pa.array([picks.subject for picks in lists]).take(np.arange(len(lists)).repeat(lengths))
+    ranks = np.concatenate([np.arange(1, length + 1, dtype=np.int32) for length in lengths])
+    listed = facts.take(np.concatenate([picks.rows for picks in lists]))
+    scores = np.concatenate([picks.scores for picks in lists], dtype=np.float32)
+    return pa.record_batch([users, ranks, *listed.columns, scores], ["user", "rank", *facts.column_names, "score"])
 
 
 def _numbered(films: Films) -> bool:
