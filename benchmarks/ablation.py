@@ -3,11 +3,11 @@
 usage: ablation.py     needs ../shared and the `bench` extra. The hidden ratings of the published splits are not read.
 """
 
-import sys
 from functools import partial
 
 import numpy as np
-from timing import SHARED
+from accuracy import BOTH, SETS, cut, ndcg, ratings_of, table
+from timing import DATA
 
 from matinee import building
 from matinee.data.options import RecommendOptions
@@ -18,14 +18,6 @@ from matinee.signals.crowd import Crowd
 from matinee.signals.from_ratings import head_size
 from matinee.signals.model import Model
 
-sys.path.append(str(SHARED / "tools"))
-import holdout
-
-DATA = SHARED / "data"
-SETS = [
-    ("ml-latest-small/ratings.csv", "ml-latest-small/movies.csv", "catalogues/ml-latest-small-details.csv"),
-    ("ml-100k/u.data", "ml-100k/u.item"),
-]
 SPLITS = ("later", "random", "next")
 SIGNALS = {
     "nothing": (),
@@ -39,11 +31,9 @@ SIGNALS = {
 }
 
 
-def scores(files, split):
-    import pandas as pd
-
-    known, hidden = holdout.split(holdout.split(holdout.read(DATA / files[0]), split)[0], split, 100)
-    dataset = building.by_fame(building.read([known, *(DATA / file for file in files[1:])]))
+def scores(data, split):
+    task = cut(split, cut(split, ratings_of(data), 0).known, 100)
+    dataset = building.by_fame(building.read([task.known, *(DATA / file for file in SETS[data][1:])]))
     films, ratings, options = dataset.films, dataset.ratings, RecommendOptions(recent=split == "next")
     built, blend = Model(films, ratings, building.fit(dataset)), "recent" if options.recent else "whole"
     sheets = training.practise(built, Crowd.of(ratings), head_size(built.arrays["popularity.watched"]), dict)[1]
@@ -51,14 +41,14 @@ def scores(files, split):
     for parts in SIGNALS.values():
         names = ["opinion dot/last" if any(part in name for part in parts) else name for name in Evidence(built).names]
         model = Model(films, ratings, {**built.arrays, **train(names)})  # every blend leaves that name out
-        every = lists.recommend_to_all(model, ratings, options, Sieve(model).select(options))
-        picks = [(int(picks.subject), pick.rank, pick.film.id) for picks in every for pick in picks]
-        yield holdout.ndcg(hidden, pd.DataFrame(picks, columns=["user", "rank", "id"]))
+        yield ndcg(task, lists.recommend_to_all(model, ratings, options, Sieve(model).select(options)))
 
 
 if __name__ == "__main__":
-    results = np.array([[list(scores(files, split)) for files in SETS] for split in SPLITS])
-    change = (results / results[..., :1]).mean(1) - 1
-    print(f"| without | {' | '.join(SPLITS)} |\n|---|--:|--:|--:|")
-    for name, row in list(zip(SIGNALS, change.T, strict=True))[1:]:
-        print(f"| {name} | {' | '.join(f'{value:+.1%}' for value in row)} |")
+    rows = {name: {"without": name} for name in SIGNALS}
+    for split in SPLITS:
+        results = np.array([list(scores(data, split)) for data in BOTH])
+        for name, share in zip(SIGNALS, (results / results[:, :1]).mean(0), strict=True):
+            rows[name][split] = f"{share - 1:+.1%}"
+    del rows["nothing"]
+    table("Change in NDCG@10", rows.values())

@@ -5,6 +5,7 @@ Needs pandas, scikit-learn, irspack and scikit-surprise. The peers' results are 
 """
 
 from argparse import ArgumentParser
+from dataclasses import replace
 from functools import cache, partial
 from typing import NamedTuple
 from unittest.mock import patch
@@ -12,7 +13,8 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import peers
-from peers import DATA, holdout
+from peers import holdout
+from timing import DATA
 
 import matinee
 from matinee.evaluation.measures import diversity, novelty
@@ -81,15 +83,15 @@ def first_build(data, split):
 
 
 def ndcg(task, lists):
-    """`lists` holds pairs of a person's id and their picks."""
-    rows = [(int(person), pick.rank, int(pick.film.id)) for person, picks in lists for pick in picks]
+    """The subject of each list is a person's id."""
+    rows = [(int(picks.subject), pick.rank, int(pick.film.id)) for picks in lists for pick in picks]
     return holdout.ndcg(task.hidden, pd.DataFrame(rows, columns=["user", "rank", "id"]))
 
 
 def ours(data, split, seed):
     task = cut(split, ratings_of(data), seed)
     library = build(data, task.known) if seed else first_build(data, split)
-    return ndcg(task, ((p.subject, p) for p in library.recommend_to_all(recent=split == "next", among=task.among)))
+    return ndcg(task, library.recommend_to_all(recent=split == "next", among=task.among))
 
 
 def table(title, rows):
@@ -133,7 +135,8 @@ def newcomers(args):
             if library:
                 task = cutter(ratings_of(data), 0)
                 likes = task.shown.groupby("userId").movieId
-                own = ndcg(task, ((person, library.recommend(like=films.tolist())) for person, films in likes))
+                lists = (replace(library.recommend(like=films.tolist()), subject=person) for person, films in likes)
+                own = ndcg(task, lists)
             rows.append({"data": data, "films named": named} | beside(theirs, own))
     table("Newcomers, NDCG@10", rows)
 
@@ -167,7 +170,7 @@ def curves(args):
             rows.append(
                 {
                     f"`--{option}`": str(amount),
-                    "NDCG@10": ndcg(task, ((picks.subject, picks) for picks in lists)),
+                    "NDCG@10": ndcg(task, lists),
                     "diversity": diversity(library.model, top).mean(),
                     "novelty": novelty(library.model, top).mean(),
                     "films listed": len(np.unique(top)),

@@ -9,8 +9,8 @@ from argparse import ArgumentParser
 import numpy as np
 import pandas as pd
 from accuracy import SETS, table
-from peers import DATA
 from sklearn.metrics import roc_auc_score
+from timing import DATA
 
 import matinee
 

@@ -158,21 +158,17 @@ async def timed(port, path, people, clients, seconds):
 def fitted_als(library, path):
     """Two rounds are enough: an answer costs the same however well the factors fit."""
     from implicit.cpu.als import AlternatingLeastSquares
+    from scipy.sparse import csr_matrix
 
     threadpool_limits(1, "blas")
     model = AlternatingLeastSquares(factors=128, iterations=2, random_state=0)
-    model.fit(viewings(library.model.ratings, len(library.films)), show_progress=False)
+    viewings = library.model.ratings.matrix().to_scipy(len(library.films))
+    model.fit(csr_matrix(viewings, copy=True), show_progress=False)
     model.user_factors = model.user_factors[:1]
     model.save(path)
     os.environ["ALS_MODEL"] = str(path)
     yield
     del os.environ["ALS_MODEL"]
-
-
-def viewings(ratings, films):
-    from scipy.sparse import csr_matrix
-
-    return csr_matrix((np.ones(len(ratings.films), "f4"), ratings.films.copy(), ratings.starts), (len(ratings), films))
 
 
 def add_als_route(path):

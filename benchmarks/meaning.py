@@ -13,9 +13,8 @@ import numpy as np
 import pandas as pd
 import search
 from accuracy import SETS, cut, ndcg, ratings_of, table
-from peers import DATA
 from sklearn.metrics import roc_auc_score
-from timing import timed
+from timing import DATA, timed
 
 import matinee
 from matinee import building
@@ -54,9 +53,10 @@ def without_stars(*sources, read=building.read):
 
 def build(ratings, inputs):
     sources = [ratings, *(DATA / name for name in SETS[SMALL][1:])]
-    sources += [DATA / "media/reviews.csv"] * ("review text" in inputs) + [DATA / "media/posters"] * (
-        "posters" in inputs
-    )
+    if "review text" in inputs:
+        sources.append(DATA / "media/reviews.csv")
+    if "posters" in inputs:
+        sources.append(DATA / "media/posters")
     with ExitStack() as patches:
         if "lsa" not in inputs:
             patches.enter_context(patch.object(encoders.lsa, "fit", return_value=None))
@@ -96,7 +96,7 @@ def inputs(args):
             for field in fields:
                 lists = library.recommend_to_all(among=list(holders[field].intersection(task.among)))
                 among = task._replace(hidden=task.hidden[task.hidden.movieId.isin(holders[field])])
-                figures[chosen, field]["cold"] += ndcg(among, ((p.subject, p) for p in lists)) / args.seeds
+                figures[chosen, field]["cold"] += ndcg(among, lists) / args.seeds
     rows = []
     for name, (base, field) in INPUTS.items():
         before, after = figures[base, field], figures[(*base, name), field]

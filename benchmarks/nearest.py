@@ -12,6 +12,7 @@ import numpy as np
 from scipy.sparse import csr_matrix, diags
 from timing import Row, table, timed
 
+from matinee import building
 from matinee.data.arrays import named
 from matinee.data.options import SimilarOptions
 from matinee.data.ratings import Ratings, Taste
@@ -19,18 +20,14 @@ from matinee.kernels.threads import cores
 from matinee.signals import words
 from matinee.signals.classic import RECOMMEND, SIMILAR, links
 from matinee.signals.model import Model
-from matinee.sources import catalogue
 
 K = 20
 
 
 def model_of(source):
     """With the most-rated films first, as in a library."""
-    dataset = catalogue.read([source])
-    order = np.argsort(-np.bincount(dataset.ratings.films, minlength=len(dataset.films)), kind="stable")
-    films = dataset.films.take(order)
-    ratings = replace(dataset.ratings, films=np.argsort(order).astype(np.int32)[dataset.ratings.films])
-    return Model(films, ratings, named("words", words.fit(films)))
+    dataset = building.by_fame(building.read([source]))
+    return Model(dataset.films, dataset.ratings, named("words", words.fit(dataset.films)))
 
 
 def peers(rows):

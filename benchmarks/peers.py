@@ -9,18 +9,14 @@ import sys
 import zlib
 from contextlib import redirect_stdout
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from timing import CACHE, DATA, SHARED
 
-ROOT = Path(__file__).resolve().parents[1]
-DATA = ROOT.parent / "shared/data"
-CACHE = ROOT / ".bench_cache"
-sys.path.append(str(ROOT.parent / "shared/tools"))
-
-import holdout  # noqa: E402
+sys.path.append(str(SHARED / "tools"))
+import holdout
 
 MONTH = 30 * 86_400
 

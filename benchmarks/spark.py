@@ -8,13 +8,13 @@ start of Spark and the compiling of kernels are not timed.
 """
 
 import argparse
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 from pyspark.ml.recommendation import ALS
+from timing import timed
 
 import matinee
 from matinee.spark import session
@@ -34,11 +34,6 @@ def split(ratings):
 
 def ndcg(lists, wanted):
     return np.mean([np.isin(lists[user], ids) @ DISCOUNT / DISCOUNT[: len(ids)].sum() for user, ids in wanted.items()])
-
-
-def clocked(work):
-    start = time.perf_counter()
-    return work(), time.perf_counter() - start
 
 
 def fit_als(spark, path, settings):
@@ -66,17 +61,17 @@ def compare(spark, folder, scratch, settings):
     known, wanted = split(pd.read_csv(folder / "ratings.csv"))
     known.to_parquet(path := scratch / "known.parquet", index=False, row_group_size=2**18)
 
-    model, fitting = clocked(lambda: fit_als(spark, path, settings))
-    _, listing = clocked(lambda: model.recommendForAllUsers(10).write.parquet(str(scratch / "als")))
+    fitting, model = timed(lambda: fit_als(spark, path, settings), most=1)
+    listing, _ = timed(lambda: model.recommendForAllUsers(10).write.parquet(str(scratch / "als")), most=1)
     yield "Spark's ALS", fitting, listing, ndcg(als_lists(model, known, wanted.index), wanted)
 
-    library, fitting = clocked(lambda: matinee.build(folder / "movies.csv", path, engine="spark"))
-    _, listing = clocked(lambda: library.recommend_on_spark(scratch / "ours"))
+    fitting, library = timed(lambda: matinee.build(folder / "movies.csv", path, engine="spark"), most=1)
+    listing, _ = timed(lambda: library.recommend_on_spark(scratch / "ours"), most=1)
     lists = pd.read_parquet(scratch / "ours").sort_values("rank").groupby("user").id.agg(list).rename(int)
     yield "Matinee on Spark", fitting, listing, ndcg(lists, wanted)
 
-    library, fitting = clocked(lambda: matinee.build(folder / "movies.csv", path))
-    every, listing = clocked(lambda: list(library.recommend_to_all()))
+    fitting, library = timed(lambda: matinee.build(folder / "movies.csv", path), most=1)
+    listing, every = timed(lambda: list(library.recommend_to_all()), most=1)
     lists = {int(picks.subject): [pick.film.id for pick in picks] for picks in every}
     yield "Matinee, local", fitting, listing, ndcg(lists, wanted)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 SHARED = Path(__file__).parents[2] / "shared"
+DATA = SHARED / "data"
 CACHE = Path(__file__).parents[1] / ".bench_cache"
 
 
