@@ -12,7 +12,8 @@ from postgres import postgres  # noqa: F401
 from small_service import FILMS, SPACE, built_service, service, write_sources  # noqa: F401
 
 import matinee
-from matinee import MatineeError, NotFoundError
+from matinee import MatineeError, NotFoundError, shelves
+from matinee.cli import main
 from matinee.data import names
 from matinee.data.arrays import under
 from matinee.ranking.methods import RECOMMEND, SIMILAR
@@ -186,3 +187,31 @@ def test_the_changes_of_every_released_version_apply(path, service, home):
     assert library.model.withdrawn.tolist() == [library.film(3).row]
     with pytest.raises(NotFoundError):
         library.user(2)
+
+
+def test_withdrawn_films_leave_room_for_other_suggestions(service):
+    for _ in range(4):
+        assert (found := shelves.suggestions(service.library, "space", 1))
+        service.library.withdraw(found[0].id)
+
+
+def test_the_most_rated_films_keep_their_own_counts(tmp_path, capsys):
+    (path := tmp_path / "films.csv").write_text("id,title,vote_count\n1,First,900\n2,Second,50\n")
+    matinee.build(path, save=True).add_films([{"id": 1, "votes": 0}])
+    assert main(["info"]) == 0
+    assert capsys.readouterr().out.split("Most rated")[1].split()[::2] == ["Second", "50"]
+
+
+def test_a_dump_is_private_and_a_failed_one_leaves_no_file(service, home, tmp_path):
+    service.library.erase(1)
+    assert main(["profile", "dump", str(tmp_path / "first")]) == 0
+    assert (tmp_path / "first").stat().st_mode == (home / "profiles.db").stat().st_mode
+    (home / "profiles.db").write_text("damaged" * 99)
+    assert main(["profile", "dump", str(tmp_path / "second")]) == 1
+    assert not (tmp_path / "second").exists()
+
+
+def test_pairs_say_which_options_have_no_effect(service, tmp_path, capsys):
+    (pairs := tmp_path / "pairs.csv").write_text("1,3\n1,5\n")
+    assert main(["compare", "--pairs", str(pairs), "--co-rated", "--library", str(service.folder)]) == 0
+    assert capsys.readouterr().err.count("--co-rated has no effect") == 1

@@ -36,6 +36,19 @@ class Shelf:
     because: Film | None = None
 
 
+def suggestions(library: Library, text: str, n: int) -> list[Film]:
+    """Films for a title that is still being typed."""
+    withdrawn = library.model.withdrawn
+    rows = library.finder.suggest(text, 2 * n + len(withdrawn))
+    return [library.films[row] for row in rows if row not in withdrawn][:n]
+
+
+def details(library: Library, film: Film) -> dict[str, Any]:
+    standing = library.model.part(Standing.of)
+    figures = {"stars": round(standing.stars.item(film.row), 2), "votes": standing.votes.item(film.row)}
+    return film.facts() | figures | {"withdrawn": film.row in library.model.withdrawn}
+
+
 def favourites(library: Library) -> list[Film]:
     """Well-known, well-liked films, in an order that keeps the first few of any length varied."""
     return [library.films[row] for row in library.model.part(_favourites) if row not in library.model.withdrawn]
@@ -77,11 +90,12 @@ def _hits(model: Model) -> Array:
 
 def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[Shelf]:
     """Rows of up to `options.n` films. All obey the filters, none is empty, and no film is in two."""
-    model, taken = library.model, np.zeros(len(library.films), bool)
+    question = library.question()
+    model, taken = question.model, np.zeros(len(question.model.films), bool)
     taken[np.concatenate([taste.films, taste.unwanted, taste.watchlist])] = True
 
     def fresh(asked: RecommendOptions) -> Selection:
-        selection = library.select(asked, [])
+        selection = question.select(asked)
         return Selection(selection.allowed & ~taken, selection.whole)
 
     def shelf(kind: ShelfKind, picks: Picks, because: Film | None = None) -> Shelf:
@@ -91,11 +105,11 @@ def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[S
     shelves = [shelf("top", lists.recommend(model, [taste], options, fresh(options)))]
     if len(taste.watchlist):
         whole = replace(options, n=max(options.n, 100), obscurity=0)
-        wanted = library.select(whole, [], taste.watchlist)
+        wanted = question.select(whole, taste.watchlist)
         shelves.append(shelf("watchlist", lists.recommend(model, [taste], whole, wanted)))
     alike = SimilarOptions(n=options.n, variety=options.variety)
     for seed in _seeds(model, taste):
-        shelves.append(shelf("because", lists.similar(model, seed, alike, fresh(options)), library.films[seed]))
+        shelves.append(shelf("because", lists.similar(model, seed, alike, fresh(options)), model.films[seed]))
     if model.part(Standing.of).votes.any():
         taken |= model.part(_hits)
         obscure = replace(options, obscurity=max(options.obscurity, GEM_OBSCURITY))

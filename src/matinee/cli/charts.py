@@ -17,12 +17,12 @@ def save_bars(path: str, panels: Mapping[str, Sequence[tuple[str, float]]]) -> N
     if Path(path).suffix.lower() not in (".png", ".svg", ".pdf", ".jpg", ".jpeg"):
         raise MatineeError(f"Cannot save a chart as {path}. End its name with .png, .svg or .pdf.")
     if not (panels := {title: bars for title, bars in panels.items() if bars}):
-        return note("There is nothing to chart.")
+        note("There is nothing to chart.")
+        return
     heights = [min(len(bars), MOST_BARS) + 2 for bars in panels.values()]
     figure = Figure(figsize=(9, 0.32 * sum(heights)), dpi=144, layout="constrained")
-    for axes, (title, bars) in zip(
-        figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0], panels.items(), strict=True
-    ):
+    column = figure.subplots(len(panels), squeeze=False, height_ratios=heights)[:, 0]
+    for axes, (title, bars) in zip(column, panels.items(), strict=True):
         bars = bars[:MOST_BARS]
         values = [value for _, value in bars]
         figures = [format(value, ",.0f" if value >= 100 else ".3g") for value in values]
@@ -38,4 +38,4 @@ def save_bars(path: str, panels: Mapping[str, Sequence[tuple[str, float]]]) -> N
         figure.savefig(path)
     if any("missing from" in str(warning.message) for warning in warned):
         note("The chart's font lacks some letters of these titles, which show as boxes.")
-    return note(f"Saved the chart as {path}.")
+    note(f"Saved the chart as {path}.")

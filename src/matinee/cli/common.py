@@ -2,36 +2,38 @@
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Collection, Sequence
-from dataclasses import fields
+from dataclasses import Field, fields
 from typing import Any, Literal, get_args, get_origin
 
 import matinee
 from matinee.cli.terminal import note
-from matinee.data.options import Filters
+from matinee.data.options import Filters, offered
 from matinee.library import Library
 
 
 def add_options(parser: ArgumentParser, kind: Any, methods: Sequence[str] = (), only: Collection[str] = ()) -> None:
     filters = parser.add_argument_group("filters")
-    for spec in fields(kind):
-        if (only and spec.name not in only) or (spec.name == "method" and not methods):
-            continue
-        base = next((each for each in get_args(spec.type) if get_origin(each) is Literal), spec.type)
-        how: dict[str, Any] = {"metavar": spec.name.rpartition("_")[2].upper()}
-        if spec.name == "method" or get_origin(base) is Literal:
-            how = {"choices": methods if spec.name == "method" else get_args(base)}
-        elif spec.type is bool:
-            how = {"action": "store_true"}
-        elif spec.default == ():
-            how["action"] = "append"
-        elif spec.type is Any:
-            how["metavar"] = "FILE"
-        else:
-            how["type"] = int if int in (spec.type, *get_args(spec.type)) else float
+    for spec in offered(kind, methods, only):
         flag = "-n" if spec.name == "n" else f"--{spec.name.replace('_', '-')}"
         help = spec.metadata["help"] + (f" (default: {spec.default})" if spec.default else "")
         group = filters if spec.name in Filters.__dataclass_fields__ else parser
-        group.add_argument(flag, default=SUPPRESS, help=help, **how)
+        group.add_argument(flag, default=SUPPRESS, help=help, **_parsing(spec, methods))
+
+
+def _parsing(spec: Field[Any], methods: Sequence[str]) -> dict[str, Any]:
+    """How argparse is to read an option."""
+    types, metavar = (spec.type, *get_args(spec.type)), spec.name.rpartition("_")[2].upper()
+    if spec.name == "method":
+        return {"choices": methods}
+    if choices := [each for each in types if get_origin(each) is Literal]:
+        return {"choices": get_args(choices[0])}
+    if spec.type is bool:
+        return {"action": "store_true"}
+    if spec.type is Any:
+        return {"metavar": "FILE"}
+    if spec.default == ():
+        return {"metavar": metavar, "action": "append"}
+    return {"metavar": metavar, "type": int if int in types else float}
 
 
 def options(args: Namespace, kind: Any) -> dict[str, Any]:
@@ -40,6 +42,10 @@ def options(args: Namespace, kind: Any) -> dict[str, Any]:
 
 def add_format(parser: ArgumentParser, *more: str) -> None:
     parser.add_argument("--format", choices=("table", "json", "csv", *more), default="table", help="(default: table)")
+
+
+def add_plot(parser: ArgumentParser) -> None:
+    parser.add_argument("--plot", metavar="FILE", help="also save bar charts (.png, .svg or .pdf)")
 
 
 def add_profile(parser: ArgumentParser) -> None:

@@ -5,7 +5,7 @@ from matinee.cli import output
 from matinee.cli.common import add_format, add_options, open_library, options
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
-from matinee.data.options import SimilarOptions
+from matinee.data.options import FOR_A_PAIR, SimilarOptions
 from matinee.data.progress import track
 from matinee.library import Library
 from matinee.ranking.methods import SIMILAR
@@ -16,16 +16,18 @@ RESPECTS = {"watched": "who watched them", "liked": "who liked them", "lsa": "to
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("films", nargs="*", metavar="FILM", help="two films")
     parser.add_argument("--pairs", metavar="FILE", help="a table whose first two columns are ids")
-    add_options(parser, SimilarOptions, SIMILAR, only=("method", "fields", "stop_words", "metric", "co_rated"))
+    add_options(parser, SimilarOptions, SIMILAR, only=FOR_A_PAIR)
     add_format(parser)
 
 
 def run(args: Namespace) -> None:
     if len(args.films) != (0 if args.pairs else 2):
         raise MatineeError("Name two films, with quotes round a title of several words, or give --pairs FILE.")
-    library = open_library(args)
-    if args.pairs:
-        return compare_pairs(library, args)
+    compare = compare_pairs if args.pairs else compare_two
+    compare(open_library(args).now(), args)
+
+
+def compare_two(library: Library, args: Namespace) -> None:
     found = library.compare(*args.films, **options(args, SimilarOptions))
     note(*dict.fromkeys(found.notes))
     row = {"id": found.film.id, "other": found.other.id, "score": found.score, "why": found.why}
@@ -34,13 +36,9 @@ def run(args: Namespace) -> None:
     elif args.format == "csv":
         output.write_csv(list(row), [row.values()])
     else:
-        output.table(
-            f"{found.film} and {found.other}",
-            ["", ""],
-            [[(f"{output.bar(found.score)} {found.score}", "cyan"), found.why]],
-        )
+        score = f"{output.bar(found.score)} {found.score}", "cyan"
+        output.table(f"{found.film} and {found.other}", ["", ""], [[score, found.why]])
         output.bars("Alike in", {RESPECTS.get(name, name): part for name, part in found.parts.items()}, ".2f", most=1)
-    return None
 
 
 def compare_pairs(library: Library, args: Namespace) -> None:
@@ -53,7 +51,8 @@ def compare_pairs(library: Library, args: Namespace) -> None:
         else:
             found = library.compare(*(f"id:{id}" for id in ids), **asked)
             rows.append([found.film.id, found.other.id, found.score])
+            notes += found.notes
     if unknown := sum(score is None for *_, score in rows):
         notes.append(f"No score for {unknown:,} of the {len(rows):,} pairs: an id is not in this library.")
-    note(*notes)
+    note(*dict.fromkeys(notes))
     output.write_rows(args.format, ["id", "other", "score"], rows)

@@ -4,12 +4,13 @@ from contextlib import redirect_stdout
 from typing import Any
 
 from matinee.cli import output
-from matinee.cli.common import add_format, add_options, open_library, options
+from matinee.cli.common import add_format, add_options, add_plot, open_library, options
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
 from matinee.evaluation import PEOPLE, Report, write_split
 from matinee.evaluation.splits import SPLITS
+from matinee.library import Library
 from matinee.ranking.methods import RECOMMEND
 from matinee.ranking.reasons import listed
 
@@ -25,6 +26,7 @@ COLUMNS = {
     "fit_seconds": ("seconds to fit", ".2f"),
     "list_seconds": ("seconds to list", ".2f"),
 }
+ACCURACY = ["ndcg", "lead", "recall", "precision", "rmse"]
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -43,7 +45,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--people", type=int, default=PEOPLE, metavar="N", help=f"test at most (default: {PEOPLE})")
     add_options(parser, RecommendOptions, only=("n", "recent", "variety", "obscurity"))
     add_format(parser)
-    parser.add_argument("--plot", metavar="FILE", help="also save bar charts (.png, .svg or .pdf)")
+    add_plot(parser)
     parser.add_argument("--write-split", metavar="DIR", help="only save the split, to make a file of picks from")
 
 
@@ -52,13 +54,8 @@ def run(args: Namespace) -> None:
         raise MatineeError("--write-split only saves the split. Give --method and --plot in a second run.")
     library, split = open_library(args), {"split": args.split, "seed": args.seed, "people": args.people}
     if args.write_split:
-        names = write_split(library.model, args.write_split, **split)
-        again = " ".join(f"--{name} {value}" for name, value in split.items())
-        return note(
-            *filter(None, [library.sampled]),
-            f"Saved {listed(names)} in {args.write_split}. Learn from ratings.csv, write user,rank,id rows,",
-            f"and score them on this library with: matinee evaluate {again} --method PICKS.csv",
-        )
+        save_split(library, args.write_split, split)
+        return
     with redirect_stdout(sys.stderr):  # a user's function may print
         report = library.evaluate(methods=args.methods, **split, **options(args, RecommendOptions))
     note(*report.notes)
@@ -76,27 +73,35 @@ def run(args: Namespace) -> None:
             for key, (heading, _) in COLUMNS.items()
         }
         save_bars(args.plot, panels)
-    return None
+
+
+def save_split(library: Library, folder: str, split: dict[str, Any]) -> None:
+    names = write_split(library.model, folder, **split)
+    again = " ".join(f"--{name} {value}" for name, value in split.items())
+    if library.sampled:
+        note(library.sampled)
+    note(
+        f"Saved {listed(names)} in {folder}. Learn from ratings.csv, write user,rank,id rows,",
+        f"and score them on this library with: matinee evaluate {again} --method PICKS.csv",
+    )
 
 
 def show(report: Report) -> None:
-    def figure(row: dict[str, Any], key: str, form: str) -> str:
-        if row[key] is None:
-            return ""
-        spread = row.get(f"{key}_high", 0) - row.get(f"{key}_low", 0)
-        return format(row[key], form) + f" ±{spread / 2:{form.lstrip('+')}}".replace("±0.", "±.") * bool(spread)
-
-    rows, keys = report.methods, list(COLUMNS)
     columns = COLUMNS | {"lead": ("less the first", "+.3f")}
-    title = (
-        f"Top {report.n} for {report.people:,} people, with 95% intervals (split {report.split}, seed {report.seed})"
-    )
-    for heading, shown in (
-        (title, ["ndcg", "lead", *keys[1:4]]),
-        ("Beyond accuracy", keys[4:]),
-    ):
-        output.table(
-            heading,
-            ["method", *(f">{columns[key][0]}" for key in shown)],
-            ([row["method"], *(figure(row, key, columns[key][1]) for key in shown)] for row in rows),
-        )
+    split = f"split {report.split}, seed {report.seed}"
+    tables = {
+        f"Top {report.n} for {report.people:,} people, with 95% intervals ({split})": ACCURACY,
+        "Beyond accuracy": [key for key in COLUMNS if key not in ACCURACY],
+    }
+    for title, keys in tables.items():
+        rows = ([row["method"], *(figure(row, key, columns[key][1]) for key in keys)] for row in report.methods)
+        output.table(title, ["method", *(f">{columns[key][0]}" for key in keys)], rows)
+
+
+def figure(row: dict[str, Any], key: str, form: str) -> str:
+    """Such as "0.355 ±.012"."""
+    if row[key] is None:
+        return ""
+    text, spread = format(row[key], form), row.get(f"{key}_high", 0) - row.get(f"{key}_low", 0)
+    margin = format(spread / 2, form.lstrip("+")).removeprefix("0")
+    return f"{text} ±{margin}" if spread else text

@@ -12,7 +12,7 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     library = open_library(args)
     matches = library.match(args.file)
-    changed = library.profiles.add(args.profile, [entry for entry, _ in matches.rows])
+    changed = library.profiles.add(args.profile, matches.entries)
     saved = f"Profile {args.profile}: {changed:,} {'entry' if changed == 1 else 'entries'} new or changed."
     if any(film is None for _, film in matches.rows):
         saved += " Rows with no match are kept, and count once a library has them."

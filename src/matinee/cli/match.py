@@ -3,7 +3,6 @@ from argparse import ArgumentParser, Namespace
 from matinee.cli import output
 from matinee.cli.common import add_format, open_library
 from matinee.cli.terminal import note
-from matinee.data.entries import status
 from matinee.data.errors import MatineeError
 
 
@@ -35,17 +34,8 @@ def run(args: Namespace) -> None:
     if args.file:
         matches = library.match(args.file)
         rows = (
-            [
-                row,
-                entry.title,
-                entry.year,
-                film and film.id,
-                status(entry, film.row if film else None),
-                film and str(film),
-                entry.file,
-                entry.row,
-            ]
-            for row, (entry, film) in enumerate(matches.rows, 1)
+            [*facts.values(), film and str(film), entry.file, entry.row]
+            for facts, (entry, film) in zip(matches.table(), matches.rows, strict=True)
         )
         output.write_rows(args.format, ["row", "title", "year", "id", "status", "film", "file", "line"], rows)
         note(*matches.notes)

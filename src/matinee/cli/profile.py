@@ -1,6 +1,9 @@
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from datetime import UTC, datetime
+from functools import partial
+from io import StringIO
 from pathlib import Path
 
 from matinee.cli import output
@@ -31,13 +34,12 @@ def run(args: Namespace) -> None:
     profiles, name = Profiles(), args.name or "me"
     match args.action, args.name, args.film:
         case "list", None, None:
-            if not profiles.names():
+            rows = [[each, len(profiles.entries(each))] for each in profiles.names()]
+            if not rows:
                 note('There are no profiles yet. Start one, as in: matinee rate "Heat" 4.5')
-            output.write_rows(
-                args.format, ["profile", "entries"], ([n, len(profiles.entries(n))] for n in profiles.names())
-            )
+            output.write_rows(args.format, ["profile", "entries"], rows)
         case "show", _, None:
-            show(args, profiles, name)
+            show(open_library(args), name, args.format)
         case "export", _, None:
             if args.format == "json":
                 raise MatineeError("An export is CSV. For JSON, run: matinee profile show --format json")
@@ -48,8 +50,9 @@ def run(args: Namespace) -> None:
             profiles.delete(name)
             note(f"Deleted profile {name}.")
         case "dump", str(), None:
-            with Path(name).open("x", encoding="utf-8") as file:
-                count = profiles.database.dump(file)
+            count = profiles.database.dump(dumped := StringIO())  # first, so that a failure leaves no file behind
+            with open(name, "x", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:  # as private as SQLite
+                file.write(dumped.getvalue())
             note(f"Wrote {count:,} rows to {name}.")
         case "load", str(), None:
             with Path(name).open(encoding="utf-8", errors="replace") as file:
@@ -66,17 +69,10 @@ def remove(library: Library, name: str, title: str) -> str:
     return str(film)
 
 
-def show(args: Namespace, profiles: Profiles, name: str) -> None:
-    library, entries = open_library(args), profiles.entries(name)
-    rows = (
-        [
-            e.title,
-            e.year,
-            None if row is None else library.films[row].id,
-            e.kind,
-            e.stars,
-            f"{datetime.fromtimestamp(e.time, UTC):%Y-%m-%d}" if e.time else None,
-        ]
-        for e, row in zip(entries, profiles.match(entries, library.finder), strict=True)
-    )
-    output.write_rows(args.format, ["title", "year", "id", "kind", "stars", "date"], rows, f"Profile {name}")
+def show(library: Library, name: str, format: str) -> None:
+    rows = []
+    for entry, row in zip(*library.profiles.matched(name, library.finder), strict=True):
+        id = None if row is None else library.films[row].id
+        date = f"{datetime.fromtimestamp(entry.time, UTC):%Y-%m-%d}" if entry.time else None
+        rows.append([entry.title, entry.year, id, entry.kind, entry.stars, date])
+    output.write_rows(format, ["title", "year", "id", "kind", "stars", "date"], rows, f"Profile {name}")

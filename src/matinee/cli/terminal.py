@@ -40,12 +40,13 @@ class _Bar:
             changed, self.state = label != self.state[0], (label, share)
             if self.shown:
                 self._draw(changed)
-            elif sys.stderr.isatty() and not self.timer:
+            elif not sys.stderr.isatty():
+                if time.monotonic() > self.logged + (1 if changed else 10):  # a log gets a few lines
+                    self.logged = time.monotonic()
+                    print(f"{plain(label)}... {'' if share is None else format(share, '.0%')}", file=sys.stderr)
+            elif not self.timer:
                 self.timer = threading.Timer(PATIENCE, self._start)
                 self.timer.start()
-            elif not self.timer and time.monotonic() > self.logged + (1 if changed else 10):  # a log gets a few lines
-                self.logged = time.monotonic()
-                print(f"{plain(label)}... {'' if share is None else format(share, '.0%')}", file=sys.stderr)
 
     def _start(self) -> None:
         from rich.console import Console

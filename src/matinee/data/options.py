@@ -1,19 +1,27 @@
 """What can be asked of a list. The Python API, the command and HTTP all take their options from here."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, get_args
 
 from matinee.data.errors import MatineeError
+from matinee.data.typed import each, require
 
 Metric = Literal["cosine", "adjusted-cosine", "pearson", "euclidean", "jaccard"]
 # The options that only some methods read.
 READ_BY = {"fields": "count tfidf", "stop_words": "count tfidf", "metric": "ratings", "co_rated": "ratings"}
+FOR_A_PAIR = ("method", *READ_BY)  # the options that bear on comparing two films
+FILM_HELP = 'a title, "Title (1995)", id:6 or tt0113277'
 
 
 def option(default: Any, help: str, least: float | None = None, most: float | None = None) -> Any:
     return field(default=default, metadata={"help": help, "least": least, "most": most})
+
+
+def offered(kind: Any, methods: Sequence[str], only: Collection[str]) -> list[Field[Any]]:
+    """The options of a command or route: all of a kind or `only` some, and `method` if there are some to choose."""
+    return [spec for spec in fields(kind) if (not only or spec.name in only) and (methods or spec.name != "method")]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,8 +42,12 @@ class Filters:
     def __post_init__(self) -> None:
         for spec in fields(self):
             value, least, most = getattr(self, spec.name), spec.metadata["least"], spec.metadata["most"]
-            if spec.default == ():  # one value may stand for a list of one
-                object.__setattr__(self, spec.name, (value,) if isinstance(value, str) else tuple(value or ()))
+            if value is spec.default:
+                continue
+            takes_several = spec.default == ()
+            require(spec.name, value, str | Iterable[str] | None if takes_several else spec.type)
+            if takes_several:
+                object.__setattr__(self, spec.name, tuple(each(value)))
             elif value is not None and least is not None and not least <= value <= most:
                 raise MatineeError(f"{spec.name.replace('_', '-')} must be from {least} to {most:,}, not {value}.")
         for name in ("genre", "not_genre", "language"):

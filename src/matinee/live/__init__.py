@@ -46,6 +46,14 @@ class View:
     def revision(self) -> int:
         return self.changes[-1].revision if self.changes else 0
 
+    @property
+    def sampled(self) -> str:
+        """A sentence that says so, if Spark built the library and left it only some people's ratings."""
+        if "spark.sources" not in self.model.arrays:
+            return ""
+        held, people = len(self.model.ratings), int(self.model.arrays["popularity.people"])
+        return f"This library was built on Spark, and keeps the ratings of only {held:,} of its {people:,} people."
+
     def require_database(self) -> None:
         """Fail at once, rather than wait for it again."""
         if self.trouble:
@@ -64,8 +72,8 @@ class Live:
 
     def __init__(self, model: Model, lineage: str | None) -> None:
         finder = Finder(model.films, under("finder", model.arrays))
-        self.lineage, self._built = lineage, View(model, finder, finder)
-        self._view = self._built
+        self.lineage = lineage
+        self.built = self._view = View(model, finder, finder)
         self._turn, self._retry, self._trouble = threading.Lock(), 0.0, ""
         self._taste = lru_cache(TASTES)(self._read_taste)
 
@@ -94,7 +102,8 @@ class Live:
     def latest(self) -> View:
         """While the database is away, the last view that it gave."""
         if (start := monotonic()) >= self._retry:
-            self._retry = self._retry and start + REST  # after a slow failure, one caller tries for all
+            if self._retry:  # after a slow failure, one caller tries for all
+                self._retry = start + REST
             try:
                 view, self._retry = self.refresh(), 0.0
                 return view
@@ -118,7 +127,7 @@ class Live:
                 return last
             model, finder, edits = last.model, last.finder, view.overlay.edits()
             if edits != last.edits:
-                model = self._built.model
+                model = self.built.model
                 model = extended(model, films_of(edits.values()), np.array(list(edits))) if edits else model
                 finder = Finder(model.films, under("finder", model.arrays))
                 self._taste.cache_clear()
@@ -131,8 +140,8 @@ class Live:
         return self._taste(profile, self.profiles.revision(profile), view.finder)
 
     def _read_taste(self, profile: str, revision: str | None, finder: Finder) -> Taste:
-        saved = self.profiles.entries(profile)
-        return entries.taste(profile, saved, self.profiles.match(saved, finder))
+        """`revision` is here to be part of the cache's key."""
+        return entries.taste(profile, *self.profiles.matched(profile, finder))
 
     def user(self, id: str, view: View) -> Taste:
         view.require_database()

@@ -19,23 +19,28 @@ class Overlay:
         self.rows: dict[str, int | None] = {}  # by reference
         self.changes: dict[int, FilmChange] = {}  # by row, the latest
         self.absent: dict[str, FilmChange] = {}  # by id
-        self._added: dict[str, int] = {}
+        self._added: dict[str, int] = {}  # the rows of new films, by id
+        self._facts: dict[int, dict[str, Any]] = {}  # by row, all that has changed
         for change in sorted(changes, key=lambda change: change.added):  # so that a new film keeps its row
-            references = [Reference.parse(name) for name in reversed(change.names)]
-            row, id = None if change.names[0] in dropped else self._find(references), references[0].id
-            gone = change.withdrawn and change.names[0] in dropped
-            if row is None and change.added and not gone and names.with_id("id", id) is None:
-                row = self._added.setdefault(id, self.size + len(self._added))
-            self.rows |= dict.fromkeys(change.names, row)
-            if row is None:
-                self.absent[id] = change
-        self._facts: dict[int, dict[str, Any]] = {}
+            self._place(change, was_dropped=change.key in dropped)
         for change in changes:
-            if (row := self.rows[change.names[0]]) is not None:
+            if (row := self.rows[change.key]) is not None:
                 self.changes[row] = change
                 first = Reference.parse(change.names[-1]).facts() if row >= self.size else {}
                 self._facts[row] = first | self._facts.get(row, {}) | change.facts
         self.withdrawn = np.array(sorted(row for row, f in self._facts.items() if f.get("withdrawn")), np.int32)
+
+    def _place(self, change: FilmChange, was_dropped: bool) -> None:
+        """Find the film's row, give it a new one, or note it as absent."""
+        references = [Reference.parse(name) for name in reversed(change.names)]
+        id = references[0].id
+        row = None if was_dropped else self._find(references)
+        stays_out = was_dropped and change.withdrawn
+        if row is None and change.added and not stays_out and self.names.with_id("id", id) is None:
+            row = self._added.setdefault(id, self.size + len(self._added))
+        self.rows |= dict.fromkeys(change.names, row)
+        if row is None:
+            self.absent[id] = change
 
     def row(self, reference: str) -> int | None:
         if reference not in self.rows:
@@ -46,7 +51,7 @@ class Overlay:
         """Every cell of each film that differs from the catalogue's, in the order of their rows."""
         edited = {}
         for row, facts in sorted(self._facts.items()):
-            old = cells(self.names.films[row]) if row < self.size else {}
+            old = cells_of(self.names.films[row]) if row < self.size else {}
             new = old | {name: cell for name, cell in facts.items() if name in (*TEXTS, *LISTS, *NUMBERS)}
             if (new := {name: cell for name, cell in new.items() if cell}) != old:
                 edited[row] = new
@@ -57,7 +62,7 @@ class Overlay:
         return next((row for row in found if row is not None), None)
 
 
-def cells(film: Film) -> dict[str, Any]:
+def cells_of(film: Film) -> dict[str, Any]:
     texts = {name: text for name in film.films.texts if (text := film.text(name))}
     return texts | {name: number for name in film.films.numbers if (number := film.number(name))}
 

@@ -1,6 +1,6 @@
 """What a developer may send, from Python or over HTTP."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from itertools import islice
 from typing import Annotated, Any, TypeVar
@@ -87,13 +87,19 @@ class Facts(Input):
         return cells | lists | {name: np.float32(cells[name]).item() for name in NUMBERS if cells.get(name)}
 
 
+def problems(errors: Sequence[Any]) -> str:
+    """The first few of Pydantic's complaints, as sentences."""
+    return " ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in errors[:5])
+
+
 def checked(kind: type[T], batch: Iterable[Any], most: int) -> list[T]:
     rows: list[T] = []
     try:
-        rows.extend(map(kind.model_validate, islice(batch, most + 1)))
+        for row in islice(batch, most + 1):
+            rows.append(kind.model_validate(row))
     except ValidationError as error:
-        problems = " ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
-        raise MatineeError(f"Nothing was stored, because of row {len(rows) + 1} of the batch. {problems}") from None
+        why = problems(error.errors())
+        raise MatineeError(f"Nothing was stored, because of row {len(rows) + 1} of the batch. {why}") from None
     if len(rows) > most:
         raise MatineeError(f"A batch holds at most {most:,} rows. Send it in parts.")
     return rows

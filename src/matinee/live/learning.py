@@ -1,4 +1,4 @@
-"""What a build takes from the changes stored for its folder."""
+"""What a build takes from the live changes."""
 
 from dataclasses import replace
 
@@ -12,13 +12,15 @@ from matinee.live.catalogue import Overlay, films_of
 from matinee.live.people import everyone
 from matinee.signals.added import with_films
 from matinee.store.changes import Changes, digest
+from matinee.store.database import Database
+from matinee.store.folder import Folder, dataset_of
 
 
-def learn(dataset: Dataset, store: Changes) -> tuple[Dataset, Arrays]:
+def learn(dataset: Dataset, store: Changes | None) -> tuple[Dataset, Arrays]:
     """The dataset as changed, and what the library must remember of that."""
-    changes, told, erased = store.films(), store.ratings(), store.erased()
-    if not (changes or told or erased):
+    if not store or not store.exist():
         return dataset, {}
+    changes, told, erased = store.films(), store.ratings(), store.erased()
     films = dataset.films
     overlay = Overlay(names.Names(films, names.fit(films)), changes)
     if edits := overlay.edits():
@@ -37,12 +39,22 @@ def learn(dataset: Dataset, store: Changes) -> tuple[Dataset, Arrays]:
         f"withdrawn films {len(overlay.withdrawn):,}, erased people {len(erased):,}."
     ]
     lost = {name for name, row in overlay.rows.items() if row is None}
-    if unplaced := sum(rating.film in lost for rating in told) + sum(change.names[0] in lost for change in changes):
+    if unplaced := sum(rating.film in lost for rating in told) + sum(change.key in lost for change in changes):
         report.append(f"{unplaced:,} of them are about films that these sources lack. They stay stored, but unused.")
     withdrawn = set(overlay.withdrawn.tolist())
-    dropped = Texts.of(change.names[0] for change in changes if overlay.rows[change.names[0]] in withdrawn)
+    dropped = Texts.of(change.key for change in changes if overlay.rows[change.key] in withdrawn)
     dataset = replace(dataset, films=films, ratings=ratings, reviews=reviews, report=dataset.report + report)
     return dataset, named("dropped", dropped.arrays())
+
+
+def purge(folder: Folder) -> None:
+    """Take erased people's ratings out of a library that is kept, and so will never be built again."""
+    manifest, arrays = folder.load()
+    if erased := Changes(Database(), manifest.lineage).erased():
+        people = dataset_of(arrays).ratings
+        stay = [row for row, name in enumerate(people.people) if digest(name) not in erased]
+        if len(stay) < len(people):
+            folder.save(manifest, {**arrays, **named("ratings", people.take(np.array(stay, int)).arrays())})
 
 
 def _without(reviews: Reviews, erased: set[str]) -> Reviews:

@@ -1,13 +1,13 @@
 """A stored change names its film by more than an id, since the next build's sources may number films otherwise."""
 
 import json
+from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
 from matinee.data.films import Film
 from matinee.data.names import AKA, Names
 from matinee.data.titles import key
-
-LONGEST = 300  # characters of a title; PostgreSQL cannot index much more
+from matinee.store.profiles import LONGEST_TEXT
 
 
 class Reference(NamedTuple):
@@ -19,13 +19,11 @@ class Reference(NamedTuple):
     alone: bool  # no other film of the library could be taken for it, so it can be known under another id
 
     @classmethod
-    def of(cls, names: Names, id: str, title: str, year: int | None, imdb: str, tmdb: str) -> Self:
-        reference = cls(id, title[:LONGEST], year, imdb, tmdb, False)
-        return reference._replace(alone=reference._lookalikes(names) <= {names.with_id("id", id)})
-
-    @classmethod
-    def to(cls, film: Film, names: Names) -> Self:
-        return cls.of(names, film.text("id"), film.title, film.year, film.text("imdb"), film.text("tmdb"))
+    def of(cls, facts: Mapping[str, Any], names: Names) -> Self:
+        year = int(facts["year"]) if facts.get("year") else None
+        imdb, tmdb = facts.get("imdb") or "", facts.get("tmdb") or ""
+        reference = cls(facts["id"], facts.get("title", "")[:LONGEST_TEXT], year, imdb, tmdb, alone=False)
+        return reference._replace(alone=reference._lookalikes(names) <= {names.with_id("id", reference.id)})
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -35,7 +33,7 @@ class Reference(NamedTuple):
         return json.dumps(self, ensure_ascii=False, separators=(",", ":"))
 
     def facts(self) -> dict[str, Any]:
-        return dict(zip(self._fields[:-1], self, strict=False))
+        return {name: value for name, value in self._asdict().items() if name != "alone"}
 
     def by_id(self, names: Names) -> int | None:
         """The film with this id, unless it is plainly another."""
@@ -46,7 +44,7 @@ class Reference(NamedTuple):
             return row if linked else None
         if self.title == self.id:  # of a library without titles, nothing else is known
             return row
-        titled = film.title[:LONGEST] == self.title or row in self._titled(names)
+        titled = film.title[:LONGEST_TEXT] == self.title or row in self._titled(names)
         return row if titled and not (self.year and film.year and abs(self.year - film.year) > 1) else None
 
     def by_facts(self, names: Names) -> int | None:

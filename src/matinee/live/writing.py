@@ -8,6 +8,7 @@ from typing import Any
 
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.live import Live, View
+from matinee.live.catalogue import cells_of
 from matinee.live.inputs import MAX_FILMS, MAX_RATINGS, Facts, Rating, checked
 from matinee.live.references import Reference
 from matinee.store.changes import FilmChange, Rated
@@ -21,9 +22,9 @@ def add_ratings(live: Live, ratings: Iterable[Any], key: str | None) -> int:
             f"Nothing was stored, because no film has {len(unknown):,} of the ids: {repr(unknown[:10])[1:-1]}. "
             "Add those films first."
         )
-    rows = [Rated(r.user, film.names[0], r.rating, r.time) for r in batch if (film := films[r.film])]
+    rows = [Rated(r.user, film.key, r.rating, r.time) for r in batch if (film := films[r.film])]
     content = repr([(r.user, r.film, r.rating, r.time) for r in batch])
-    return len(rows) * live.changes.rate(rows, key, content)
+    return len(rows) if live.changes.rate(rows, key, content) else 0
 
 
 def add_films(live: Live, films: Iterable[Any]) -> int:
@@ -35,16 +36,7 @@ def add_films(live: Live, films: Iterable[Any]) -> int:
         for facts in batch:
             cells, revision = facts.cells(), revision + 1
             before = changed.get(facts.id) or _known(view, facts.id) or _new(view, facts.id, cells)
-            now = Reference.parse(before.names[-1]).facts() | before.facts | cells
-            name = Reference.of(
-                view.finder.names,
-                now["id"],
-                now["title"],
-                now["year"] and int(now["year"]),
-                now["imdb"] or "",
-                now["tmdb"] or "",
-            )
-            after = replace(before, names=list(dict.fromkeys([*before.names, str(name)])), facts=before.facts | cells)
+            after = _edited(view, before, cells)
             if view.finder.by_id(facts.id) is None and not (before.withdrawn and after.withdrawn):
                 after = replace(after, added=before.added or revision)
             if (after.facts, after.added) != (before.facts, before.added):
@@ -58,8 +50,9 @@ def _known(view: View, id: str) -> FilmChange | None:
     """What is stored of the film with this id, even if a build has left it out as withdrawn."""
     overlay = view.overlay
     if (row := view.finder.by_id(id)) is None:
-        return gone if (gone := overlay.absent.get(id)) and gone.withdrawn else None
-    return overlay.changes.get(row) or FilmChange([str(Reference.to(view.model.films[row], view.finder.names))])
+        absent = overlay.absent.get(id)
+        return absent if absent and absent.withdrawn else None
+    return overlay.changes.get(row) or _untouched(view, cells_of(view.model.films[row]))
 
 
 def _new(view: View, id: str, cells: dict[str, Any]) -> FilmChange:
@@ -67,5 +60,15 @@ def _new(view: View, id: str, cells: dict[str, Any]) -> FilmChange:
         raise NotFoundError(f"No film in this library has the id {id!r}. To add one, give its title.")
     if view.model.films.numeric_ids and id.isdecimal() and not re.fullmatch("0|[1-9][0-9]{0,14}", id):
         raise MatineeError(f"This library's ids are numbers, so {id!r} needs at most 15 digits and no leading zero.")
-    year, links = cells.get("year"), (cells.get(link) or "" for link in ("imdb", "tmdb"))
-    return FilmChange([str(Reference.of(view.finder.names, id, cells["title"], year and int(year), *links))])
+    return _untouched(view, cells | {"id": id})
+
+
+def _untouched(view: View, facts: dict[str, Any]) -> FilmChange:
+    return FilmChange([str(Reference.of(facts, view.finder.names))])
+
+
+def _edited(view: View, film: FilmChange, cells: dict[str, Any]) -> FilmChange:
+    """A new title, year or public id gives it one more name to be known by."""
+    facts = film.facts | cells
+    name = str(Reference.of(Reference.parse(film.names[-1]).facts() | facts, view.finder.names))
+    return replace(film, names=film.names if name in film.names else [*film.names, name], facts=facts)

@@ -31,10 +31,14 @@ class Rated(NamedTuple):
 
 @dataclass(frozen=True)
 class FilmChange:
-    names: list[str]  # every reference that the film has gone by; the first is its key
+    names: list[str]  # every reference that the film has gone by
     facts: dict[str, Any] = field(default_factory=dict)  # cells of the catalogue, and "withdrawn"
     added: int = 0  # for a film that no source had, the revision at which it came
     revision: int = 0
+
+    @property
+    def key(self) -> str:
+        return self.names[0]
 
     @property
     def withdrawn(self) -> bool:
@@ -55,15 +59,17 @@ class Changes:
         rows = self.database.read(REVISION, self.lineage, quick=True)
         return int(rows[0][0] or 0) if rows else 0
 
+    def exist(self) -> bool:
+        tables = "matinee_films", "matinee_ratings", "matinee_erased"
+        return any(self.database.read(f"SELECT 1 FROM {t} WHERE lineage = ? LIMIT 1", self.lineage) for t in tables)
+
     def films(self, session: Session | None = None) -> list[FilmChange]:
         """The latest last."""
         rows = (session.run if session else self.database.read)(FILMS, self.lineage)
         return [FilmChange(json.loads(names), json.loads(facts), *rest) for names, facts, *rest in rows]
 
     def save_films(self, session: Session, changes: Iterable[FilmChange]) -> None:
-        rows = [
-            (self.lineage, c.names[0], json.dumps(c.names), json.dumps(c.facts), c.added, c.revision) for c in changes
-        ]
+        rows = [(self.lineage, c.key, json.dumps(c.names), json.dumps(c.facts), c.added, c.revision) for c in changes]
         session.many("DELETE FROM matinee_films WHERE lineage = ? AND film = ?", [row[:2] for row in rows])
         session.many(insert("matinee_films", ("lineage", "film", "names", "facts", "added", "revision")), rows)
 
@@ -75,20 +81,25 @@ class Changes:
 
     def rate(self, batch: Sequence[Rated], key: str | None = None, content: str = "") -> bool:
         """Store all of a batch or none. False if its key was used before, for the same `content`."""
+        dated = sorted((each for each in batch if each.time), key=lambda each: each.time or 0)
+        watched = [each for each in batch if not each.time and not each.stars]
+        latest = {(each.person, each.film): each for each in batch if not each.time and each.stars}
         with self.database.write() as session:
-            if key is not None:
-                sent = self.lineage, digest(key)
-                if earlier := session.run("SELECT content FROM matinee_batches WHERE lineage = ? AND name = ?", *sent):
-                    if earlier[0][0] != digest(content):
-                        raise MatineeError("That key was used for other ratings. Give each batch a key of its own.")
-                    return False
-                session.run(insert("matinee_batches", ("lineage", "name", "content")), *sent, digest(content))
-            now, dated = int(time.time()), [(self.lineage, *each) for each in batch if each.time is not None]
-            undated = {each[:2]: (self.lineage, *each[:3], now) for each in batch if each.time is None and each.stars}
-            watched = [(self.lineage, *each[:3], now) for each in batch if each.time is None and not each.stars]
-            session.many(RATE + IF_LATER, sorted(dated, key=lambda row: row[-1] or 0))
-            session.many(RATE + IF_DIFFERENT, [*watched, *undated.values()])
+            if key is not None and not self._claim(session, key, content):
+                return False
+            now = int(time.time())
+            for rule, ratings in (IF_LATER, dated), (IF_DIFFERENT, [*watched, *latest.values()]):
+                session.many(RATE + rule, [(self.lineage, r.person, r.film, r.stars, r.time or now) for r in ratings])
         return True
+
+    def _claim(self, session: Session, key: str, content: str) -> bool:
+        sent = self.lineage, digest(key)
+        earlier = session.run("SELECT content FROM matinee_batches WHERE lineage = ? AND name = ?", *sent)
+        if not earlier:
+            session.run(insert("matinee_batches", ("lineage", "name", "content")), *sent, digest(content))
+        elif earlier[0][0] != digest(content):
+            raise MatineeError("That key was used for other ratings. Give each batch a key of its own.")
+        return not earlier
 
     def erase(self, person: str) -> None:
         """Only a digest of the id stays, to know the person again in source files."""

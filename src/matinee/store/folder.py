@@ -8,17 +8,25 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from matinee.data.arrays import Arrays
+from matinee.data.arrays import Arrays, under
+from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
+from matinee.data.films import Films
+from matinee.data.ratings import Ratings
 from matinee.store import arrays as files
 
 FORMAT = 1
-POINTER, LOCK = "library.json", "library.lock"
+POINTER, LOCK, EARLIER = "library.json", "library.lock", "earlier"
 OURS = re.compile(r"library\.lock|(library\.json|[0-9a-f]{16}(\.[\w-]+)?\.arrays)(\.[0-9a-f]{8}\.partial)?")
 
 
 def token() -> str:
+    """Random, not a count, so that what is deleted and made again never repeats one."""
     return os.urandom(8).hex()
+
+
+def dataset_of(arrays: Arrays) -> Dataset:
+    return Dataset(Films.load(under("films", arrays)), Ratings.load(under("ratings", arrays)))
 
 
 @dataclass(frozen=True)
@@ -28,7 +36,7 @@ class Manifest:
     built: str
     size: int  # films and ratings
     generation: str = field(default_factory=token)
-    lineage: str = field(default_factory=token)  # stays through rebuilds, so that live changes find their library
+    lineage: str = field(default_factory=token)  # names its live changes, and stays through rebuilds
     format: int = FORMAT
 
 
@@ -63,23 +71,34 @@ class Folder:
                 if self.manifest() == manifest:  # else a build has just moved on
                     raise DamagedError(self.path) from error
 
+    def earlier(self) -> list[tuple["Folder", Manifest]]:
+        """The libraries that builds have replaced and kept."""
+        kept = []
+        for path in sorted(self.path.glob(f"{EARLIER}/*")):
+            with suppress(MatineeError):
+                kept.append((Folder(path), Folder(path).manifest()))
+        return kept
+
     def check_writable(self) -> None:
         """A build may only take over a library, or what an unfinished build left, or nothing."""
         with suppress(DamagedError):
             if self.exists() and self.manifest():
                 return
         names = [entry.name for entry in self.path.iterdir()] if self.path.is_dir() else []
-        if (
-            self.path.is_file()
-            or not all(OURS.fullmatch(n) or (n == "earlier" and LOCK in names) for n in names)
-            or names == [POINTER]
-        ):
+        ours = all(OURS.fullmatch(name) or (name == EARLIER and LOCK in names) for name in names)
+        if self.path.is_file() or not ours or names == [POINTER]:
             raise MatineeError(
                 f"{self.path} holds something other than a library, and is left alone. Choose a new folder."
             )
 
-    def save(self, manifest: Manifest, arrays: Arrays, keep_other: bool = False) -> Path | None:
-        """Switch to a new generation. With `keep_other`, a different library that was here is kept: returns where."""
+    def save(
+        self,
+        manifest: Manifest,
+        arrays: Arrays,
+        lineage: str | None = None,
+        worth_keeping: Callable[[Manifest], bool] = lambda old: False,
+    ) -> Path | None:
+        """Switch to a new generation, by default of the same lineage. Gives where the old library is kept, if it is."""
         from filelock import FileLock
 
         self.check_writable()
@@ -88,7 +107,7 @@ class Folder:
             with FileLock(self.path / LOCK):
                 self._sweep()  # what killed builds left may be what fills the disk
                 try:
-                    return self._switch(replace(manifest, generation=token()), arrays, keep_other)
+                    return self._switch(replace(manifest, generation=token()), arrays, lineage, worth_keeping)
                 finally:
                     self._sweep()
         except OSError as error:
@@ -97,16 +116,19 @@ class Folder:
                 "Try again with free disk space, or name a folder you can write to with --library DIR."
             ) from error
 
-    def _switch(self, manifest: Manifest, arrays: Arrays, keep_other: bool) -> Path | None:
+    def _switch(
+        self, manifest: Manifest, arrays: Arrays, lineage: str | None, worth_keeping: Callable[[Manifest], bool]
+    ) -> Path | None:
         kept = None
         with suppress(DamagedError):
             if self.exists():
                 old = self.manifest()
-                manifest = replace(manifest, lineage=old.lineage)
-                if keep_other and (old.origin != manifest.origin or old.size > 2 * manifest.size):
-                    name = re.sub(r"[^\w-]+", "-", f"{old.sources[0][:40]}-{old.origin[:6]}-{old.size}")
-                    Folder(self.path / "earlier" / name).save(*self.load())
-                    kept = self.path / "earlier" / name
+                manifest = replace(manifest, lineage=lineage or old.lineage)
+                if worth_keeping(old):
+                    name = f"{old.sources[0][:40]}-{old.origin[:6]}-{old.lineage[:6]}-{old.size}"
+                    path = self.path / EARLIER / re.sub(r"[^\w-]+", "-", name)
+                    Folder(path).save(*self.load())
+                    kept = path
         files.write(self._file(manifest), arrays)
         files.write_whole(self.path / POINTER, json.dumps(asdict(manifest), indent=1).encode())
         return kept

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import time
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -15,12 +14,15 @@ from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film
 from matinee.data.finder import Finder
 from matinee.data.titles import key, split_year, spreadsheet_safe
+from matinee.data.typed import typed
 from matinee.store.database import Database, Row, Session, insert
+from matinee.store.folder import token
 
 FILM = ("title", "year", "original", "imdb", "tmdb", "id")  # the first fields of Entry, in its order
 FIELDS = (*FILM, "kind", "stars", "liked", "time", "plays", "television", "typed")
 ENTRIES = f"SELECT {', '.join(FIELDS)} FROM matinee_entries WHERE profile = ?"
 DELETE = "DELETE FROM matinee_entries WHERE profile = ? AND kind = ? AND film = ?"
+MARKS: dict[str, Kind] = {"seen": "watched", "watchlist": "watchlist", "not-interested": "not interested"}
 LONGEST_NAME = 64
 LONGEST_TEXT = 300  # of a title; PostgreSQL cannot index much more
 
@@ -44,6 +46,12 @@ class Profiles:
             self._require(name)
         return [entry_of(row) for row in rows]
 
+    def matched(self, name: str, finder: Finder) -> tuple[list[Entry], list[int | None]]:
+        """The entries, and the film of each in one library."""
+        entries = self.entries(name)
+        return entries, self.match(entries, finder)
+
+    @typed
     def add(self, name: str, entries: Iterable[Entry]) -> int:
         """Import entries, creating the profile if need be, and give how many were new or changed.
 
@@ -53,28 +61,31 @@ class Profiles:
         with self.database.write() as session:
             return save(session, name, fresh, session.run(ENTRIES, name))
 
+    @typed
     def rate(self, name: str, film: Film, stars: float) -> None:
         if isinstance(stars, bool) or not 0.5 <= stars <= 5:
             raise MatineeError(f"A rating is from 0.5 to 5 stars, not {stars:g}.")
         self._note(name, Entry.of(film, stars=float(stars)))
 
+    @typed
     def mark(self, name: str, film: Film, kind: Kind) -> None:
         """As watched (any stars stay), on the watchlist, or not interested."""
         if kind not in get_args(Kind):
             raise MatineeError(f"A film can be marked as {' or '.join(get_args(Kind))}, not {kind!r}.")
         self._note(name, Entry.of(film, kind=kind))
 
+    @typed
     def remove(self, name: str, film: Film | str, finder: Finder, kind: Kind | None = None) -> int:
         """Forget a film under every spelling, or an unmatched entry by its title, and give how many entries went."""
-        entries = self.entries(name)
-        rows = self.match(entries, finder)
-        if isinstance(film, str):
-            wanted = spelling(*split_year(film))
-            named = [wanted in (spelling(e.title, e.year), spelling(e.title, None)) for e in entries]
-            meant = [yes and row is None for yes, row in zip(named, rows, strict=True)]
-        else:
-            meant = [row == film.row for row in rows]
-        gone = [entry for entry, yes in zip(entries, meant, strict=True) if yes and kind in (None, entry.kind)]
+
+        def is_meant(entry: Entry, row: int | None) -> bool:
+            if isinstance(film, Film):
+                return row == film.row
+            spellings = spelling(entry.title, entry.year), spelling(entry.title, None)
+            return row is None and spelling(*split_year(film)) in spellings
+
+        held = zip(*self.matched(name, finder), strict=True)
+        gone = [entry for entry, row in held if kind in (None, entry.kind) and is_meant(entry, row)]
         if gone:
             with self.database.write() as session:
                 session.many(DELETE, [(checked(name), entry.kind, entry.identity) for entry in gone])
@@ -93,8 +104,8 @@ class Profiles:
         writer = csv.writer(out)
         writer.writerow([*FILM, "kind", "stars", "liked", "date", "plays", "television", "typed"])
         for entry in self.entries(name):
-            if right := correction(entry, corrections):
-                entry = replace(entry, **{field: getattr(right, field) for field in FILM}) if right.title else entry
+            if (right := correction(entry, corrections)) and right.title:
+                entry = replace(entry, **{field: getattr(right, field) for field in FILM})
             cells = dict(zip(FIELDS, row_of(entry), strict=True))
             cells["time"] = datetime.fromtimestamp(entry.time, UTC).isoformat() if entry.time else ""
             writer.writerow([spreadsheet_safe(cell) if isinstance(cell, str) else cell for cell in cells.values()])
@@ -105,6 +116,7 @@ class Profiles:
         corrections = self._corrections()
         return finder.match(correction(entry, corrections) or entry for entry in entries)
 
+    @typed
     def correct(self, written: str, film: Film | None) -> None:
         """From now on, in every history, take rows that read "Title (1995)" for this film, or for none."""
         if not written.strip():  # it would stand for every row that has only an id
@@ -114,6 +126,7 @@ class Profiles:
             wrong = forget(session, written)
             session.run(insert("matinee_corrections", ("spelling", "written", *FILM)), wrong, storable(written), *right)
 
+    @typed
     def uncorrect(self, written: str) -> None:
         with self.database.write() as session:
             forget(session, written)
@@ -175,11 +188,7 @@ def spelling(title: str, year: int | None) -> str:
     return f"{key(title)}|{year or ''}"
 
 
-def token() -> str:
-    """Random, not a count, so that a profile deleted and made again never repeats a revision."""
-    return os.urandom(8).hex()
-
-
+@typed
 def checked(name: str) -> str:
     """Names are the same in any letter case."""
     name = unicodedata.normalize("NFC", name.strip().lower())

@@ -15,19 +15,23 @@ class Current:
     """Follows a folder from build to build. Requests under way finish on the library that they began with."""
 
     def __init__(self, library: Library, folder: Folder | None) -> None:
-        self.library, self._turn = library, threading.Lock()
-        self._pointer = folder.path / POINTER if folder else None
+        self.library, self._folder, self._turn = library, folder, threading.Lock()
         self._loaded: tuple[int, int] | None = None
 
     def now(self) -> Library:
-        # While the folder is missing, damaged or half copied, the library in hand goes on answering.
-        with suppress(OSError, MatineeError):
-            if self._pointer and (stamp := ((file := self._pointer.stat()).st_ino, file.st_mtime_ns)) != self._loaded:
-                with self._turn:
-                    if (folder := Folder(self._pointer.parent)).manifest() != self.library.manifest:
-                        self.library = Library.load(folder)
-                    self._loaded = stamp
+        if self._folder:
+            # While the folder is missing, damaged or half copied, the library in hand goes on answering.
+            with suppress(OSError, MatineeError):
+                self._follow(self._folder)
         return self.library.now()
+
+    def _follow(self, folder: Folder) -> None:
+        pointer = (folder.path / POINTER).stat()
+        if (stamp := (pointer.st_ino, pointer.st_mtime_ns)) != self._loaded:
+            with self._turn:
+                if folder.manifest() != self.library.manifest:
+                    self.library = Library.load(folder)
+                self._loaded = stamp
 
 
 def current_library(request: Request) -> Library:

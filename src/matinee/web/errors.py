@@ -9,6 +9,7 @@ from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
+from matinee.live.inputs import problems
 from matinee.web.shapes import Error, Json
 
 MEANINGS = {
@@ -40,8 +41,7 @@ async def explain(request: Request, error: Exception) -> Response:
         case MatineeError():
             return refusal(400, str(error))
         case RequestValidationError():
-            problems = (f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in error.errors()[:5])
-            return refusal(400, " ".join(problems))
+            return refusal(400, problems(error.errors()))
         case HTTPException(status_code=405) if route := request.scope.get("route"):
             methods = request.app.openapi()["paths"].get(route.path_format, ["get"])  # Starlette names one route's
             return refusal(405, "This route takes other methods.", headers={"Allow": ", ".join(methods).upper()})

@@ -7,25 +7,29 @@ from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 from pydantic import Field, StrictInt
 
+from matinee import shelves
 from matinee.data.errors import NotFoundError
-from matinee.data.options import RecommendOptions, SearchOptions, SimilarOptions
+from matinee.data.options import FILM_HELP, FOR_A_PAIR, RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.ratings import Taste
 from matinee.library import Library
 from matinee.ranking.methods import RECOMMEND, SIMILAR
-from matinee.signals.standing import Standing
 from matinee.web import shapes
 from matinee.web.current import CurrentLibrary
 from matinee.web.questions import Text, one, options, question, several
 from matinee.web.shapes import Json, card, listing
 
 router = APIRouter(prefix="/api", tags=["films"])
-FILM = 'a title, "Title (1995)", id:6 or tt0113277'
 MAX_GROUP = 20
 IMAGES = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png", ".webp": "webp", ".gif": "gif", ".avif": "avif"}
 
 
 @question(
-    router, "/similar", shapes.Similar, reads=lambda _, given: given, film=one(FILM), **options(SimilarOptions, SIMILAR)
+    router,
+    "/similar",
+    shapes.Similar,
+    reads=lambda _, given: given,
+    film=one(FILM_HELP),
+    **options(SimilarOptions, SIMILAR),
 )
 def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
     """Films like this one."""
@@ -55,7 +59,7 @@ def with_tastes(library: Library, given: dict[str, Any]) -> dict[str, Any]:
     "/recommend",
     shapes.Recommended,
     reads=with_tastes,
-    like=several(f"a film that they like: {FILM}"),
+    like=several(f"a film that they like: {FILM_HELP}"),
     dislike=several("a film whose like they want to avoid"),
     profile=several("a saved profile; several people make a group", most=MAX_GROUP),
     user=several("a person in the library's ratings, or in those sent since", Text | StrictInt, MAX_GROUP),
@@ -86,9 +90,9 @@ def search(library: Library, q: str, **asked: Any) -> dict[str, Any]:
     router,
     "/compare",
     shapes.Comparison,
-    film=one(FILM),
-    other=one(FILM),
-    **options(SimilarOptions, SIMILAR, only=("method", "fields", "stop_words", "metric", "co_rated")),
+    film=one(FILM_HELP),
+    other=one(FILM_HELP),
+    **options(SimilarOptions, SIMILAR, only=FOR_A_PAIR),
 )
 def compare(library: Library, **asked: Any) -> dict[str, Any]:
     """How alike two films are, and in what."""
@@ -99,16 +103,14 @@ def compare(library: Library, **asked: Any) -> dict[str, Any]:
 @router.get("/suggest", response_model=shapes.Cards)
 def suggest(library: CurrentLibrary, q: Text, n: Annotated[int, Query(ge=1, le=50)] = 10) -> Json:
     """Films for a title that is still being typed."""
-    rows = [row for row in library.finder.suggest(q, 2 * n) if row not in library.model.withdrawn]
-    return Json({"films": [card(library.films[row]) for row in rows[:n]]})
+    return Json({"films": [card(film) for film in shelves.suggestions(library, q, n)]})
 
 
 @router.get("/films/{id:path}", response_model=shapes.Details)
 def details(library: CurrentLibrary, id: str) -> Json:
     """Everything known of a film."""
-    film, standing = library.film(f"id:{id}"), library.model.part(Standing.of)
-    figures = {"stars": round(standing.stars.item(film.row), 2), "votes": standing.votes.item(film.row)}
-    return Json({**film.facts(), **card(film), **figures, "withdrawn": film.row in library.model.withdrawn})
+    film = library.film(f"id:{id}")
+    return Json({**shelves.details(library, film), **card(film)})
 
 
 @router.get("/posters/{id:path}", response_class=FileResponse, responses={200: {"content": {"image/*": {}}}})

@@ -72,7 +72,8 @@ class Gate:
                 message["headers"] = [*message["headers"], *HEADERS]
             await send(message)
 
-        return await (self._refusal(scope) or self.app)(scope, limited, guarded)
+        app = self._refusal(scope) or self.app
+        return await app(scope, limited, guarded)
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)

@@ -31,7 +31,8 @@ class Metrics:
                     # Labels come from our own routes alone, so they are few and hold nobody's name.
                     route = scope.get("route")
                     method = scope["method"] if scope["method"] in getattr(route, "methods", ()) else ""
-                    self.requests.labels(method, path := getattr(route, "path", ""), message["status"]).inc()
+                    path = getattr(route, "path", "")
+                    self.requests.labels(method, path, message["status"]).inc()
                     self.seconds.labels(path).observe(perf_counter() - start)
                 await send(message)
 

@@ -34,14 +34,10 @@ class PickRows(TypedDict):
     shelves: list[PickRow]
 
 
-class TasteFigures(TypedDict):
+class TasteFigures(shapes.MakeUp):
     watched: int
     mean: float | None
     above_crowd: float | None
-    histogram: dict[str, int]
-    genres: dict[str, int]
-    directors: dict[str, int]
-    decades: dict[str, int]
 
 
 class FilterChoices(TypedDict):

@@ -8,16 +8,17 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Body, Depends, Query, Request
 from fastapi.responses import Response
 
+from matinee.asking import Matches
 from matinee.data import entries
 from matinee.data.entries import Kind
-from matinee.library import Library, Matches
+from matinee.library import Library
+from matinee.store.profiles import MARKS
 from matinee.web import shapes
 from matinee.web.current import CurrentLibrary
 from matinee.web.shapes import Json, card
 
 router = APIRouter(prefix="/api", tags=["profiles"])
 Shelf = Literal["seen", "watchlist", "not-interested"]
-KINDS: dict[str, Kind] = {"seen": "watched", "watchlist": "watchlist", "not-interested": "not interested"}
 FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}, "required": True}
 
 
@@ -41,29 +42,19 @@ Upload = Annotated[Matches, Depends(upload)]
 
 def matched(matches: Matches) -> dict[str, Any]:
     rows = [
-        shapes.Row(
-            row=row,
-            title=entry.title,
-            year=entry.year,
-            id=film.id if film else None,
-            status=entries.status(entry, film.row if film else None),
-            kind=entry.kind,
-            rating=entry.stars,
-            film=card(film) if film else None,
-        )
-        for row, (entry, film) in enumerate(matches.rows, 1)
+        facts | {"kind": entry.kind, "rating": entry.stars, "film": film and card(film)}
+        for facts, (entry, film) in zip(matches.table(), matches.rows, strict=True)
     ]
     return {"rows": rows, "matched": sum(film is not None for _, film in matches.rows), "notes": matches.notes}
 
 
 def saved(library: Library, name: str, kind: Kind) -> list[dict[str, Any]]:
     held = [entry for entry in library.profiles.entries(name) if entry.kind == kind]
-    lacking: dict[str, Any] = {"id": None, "genres": [], "director": [], "poster": None}
-    return [
-        (lacking | {"title": entry.title, "year": entry.year} if row is None else dict(card(library.films[row])))
-        | {"rating": entry.stars, "time": entry.time or None}
-        for entry, row in entries.distinct(held, library.profiles.match(held, library.finder))
-    ]
+    films = []
+    for entry, row in entries.distinct(held, library.profiles.match(held, library.finder)):
+        film = shapes.blank_card(entry) if row is None else card(library.films[row])
+        films.append({**film, "rating": entry.stars, "time": entry.time or None})
+    return films
 
 
 @router.post("/match", response_model=shapes.Matched, openapi_extra={"requestBody": FILE})
@@ -94,7 +85,7 @@ def delete(library: CurrentLibrary, name: str) -> Json:
 @router.post("/profiles/{name}/import", response_model=shapes.Imported, openapi_extra={"requestBody": FILE})
 def import_history(library: CurrentLibrary, name: str, matches: Upload) -> Json:
     """Add an export to a profile. The body is the file itself. Rows with no match are kept too."""
-    return Json(matched(matches) | {"changed": library.profiles.add(name, [entry for entry, _ in matches.rows])})
+    return Json(matched(matches) | {"changed": library.profiles.add(name, matches.entries)})
 
 
 @router.get("/profiles/{name}/export", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
@@ -128,17 +119,17 @@ def unrate(library: CurrentLibrary, name: str, id: str) -> Json:
 @router.get("/profiles/{name}/{shelf}", response_model=shapes.Shelf)
 def marked(library: CurrentLibrary, name: str, shelf: Shelf) -> Json:
     """The films with this mark, oldest first. A film with stars has been seen."""
-    return Json({"films": saved(library, name, KINDS[shelf])})
+    return Json({"films": saved(library, name, MARKS[shelf])})
 
 
 @router.put("/profiles/{name}/{shelf}/{id:path}", response_model=shapes.Changed)
 def mark(library: CurrentLibrary, name: str, shelf: Shelf, id: str) -> Json:
     """Mark a film."""
-    library.profiles.mark(name, library.film(f"id:{id}"), KINDS[shelf])
+    library.profiles.mark(name, library.film(f"id:{id}"), MARKS[shelf])
     return Json({"changed": 1})
 
 
 @router.delete("/profiles/{name}/{shelf}/{id:path}", response_model=shapes.Changed)
 def unmark(library: CurrentLibrary, name: str, shelf: Shelf, id: str) -> Json:
     """Take a mark away."""
-    return Json({"changed": library.profiles.remove(name, library.film(f"id:{id}"), library.finder, KINDS[shelf])})
+    return Json({"changed": library.profiles.remove(name, library.film(f"id:{id}"), library.finder, MARKS[shelf])})

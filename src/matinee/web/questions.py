@@ -4,7 +4,6 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import fields
 from typing import Annotated, Any, Literal, get_origin
 
 from fastapi import APIRouter, Request
@@ -12,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError, create_model
 
+from matinee.data.options import offered
 from matinee.library import Library
 from matinee.web.current import current_library
 from matinee.web.shapes import Json
@@ -37,10 +37,8 @@ def several(help: str, kind: Any = Text, most: int = MAX_VALUES) -> Any:
 def options(kind: Any, methods: Sequence[str] = (), only: Collection[str] = ()) -> dict[str, Any]:
     """The dataclass's fields as pydantic's."""
     made = {}
-    for spec in fields(kind):
+    for spec in offered(kind, methods, only):
         help, least, most = (spec.metadata[key] for key in ("help", "least", "most"))
-        if (only and spec.name not in only) or (spec.name == "method" and not methods):
-            continue
         if spec.type is Any:  # a file for the command, but never for a request
             made[spec.name] = several(f"{help}: ids", Text | StrictInt, MAX_IDS)
         elif spec.default == ():
@@ -63,33 +61,15 @@ def question(
     model: type[BaseModel] = create_model(
         "Question", __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **parameters
     )
-    repeated = {name for name, spec in model.model_fields.items() if get_origin(spec.annotation) is list}
     schema = model.model_json_schema()
     in_query = [
         {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": without_null(spec)}
         for name, spec in schema["properties"].items()
     ]
 
-    def from_query(request: Request) -> BaseModel:
-        given: dict[str, Any] = {}
-        for key, value in request.query_params.multi_items():
-            name = key.replace("-", "_")
-            if name in repeated or name in given:  # a second value where one is wanted is then refused
-                earlier = given.setdefault(name, [])
-                given[name] = earlier = earlier if isinstance(earlier, list) else [earlier]
-                earlier.append(value)
-            else:
-                given[name] = value
-        return model.model_validate(given)
-
     def register(answer: Answer) -> Answer:
         async def route(request: Request) -> Json:
-            try:
-                by_get = request.method == "GET"
-                asked = from_query(request) if by_get else model.model_validate_json(await request.body(), strict=True)
-            except ValidationError as error:
-                raise RequestValidationError(error.errors()) from None
-            given = {name: getattr(asked, name) for name in asked.model_fields_set}
+            given = await parsed(request, model)
 
             def read() -> Callable[[], Json]:
                 library = current_library(request)
@@ -112,19 +92,41 @@ def question(
     return register
 
 
+async def parsed(request: Request, model: type[BaseModel]) -> dict[str, Any]:
+    """The parameters that were given, in the query or the body."""
+    try:
+        if request.method == "GET":
+            asked = model.model_validate(from_query(request, model))
+        else:
+            asked = model.model_validate_json(await request.body(), strict=True)
+    except ValidationError as error:
+        raise RequestValidationError(error.errors()) from None
+    return {name: getattr(asked, name) for name in asked.model_fields_set}
+
+
+def from_query(request: Request, model: type[BaseModel]) -> dict[str, Any]:
+    given: dict[str, Any] = {}
+    for key, value in request.query_params.multi_items():
+        given.setdefault(key.replace("-", "_"), []).append(value)
+    for name, values in given.items():
+        spec = model.model_fields.get(name)
+        if spec and get_origin(spec.annotation) is not list and len(values) == 1:  # two stay a list, and are refused
+            given[name] = values[0]
+    return given
+
+
 def without_null(schema: dict[str, Any]) -> dict[str, Any]:
     """A query says null by leaving the parameter out."""
-    return {key: value for key, value in schema.items() if key != "anyOf" and value is not None} | dict(
-        schema.get("anyOf", [{}])[0]
-    )
+    not_null: dict[str, Any] = schema.get("anyOf", [{}])[0]
+    return {key: value for key, value in schema.items() if key != "anyOf" and value is not None} | not_null
 
 
 def with_ids(library: Library, given: dict[str, Any]) -> dict[str, Any]:
     """`among=1,2` is two ids, unless one film has just that id."""
+
+    def ids_in(text: str) -> list[str]:
+        return text.split(",") if "," in text and library.finder.by_id(text) is None else [text]
+
     for name in given.keys() & {"among", "exclude"}:
-        texts = map(str, given[name])
-        whole = (
-            ([text] if "," not in text or library.finder.by_id(text) is not None else text.split(",")) for text in texts
-        )
-        given[name] = [id for ids in whole for id in ids if id]
+        given[name] = [id for value in given[name] for id in ids_in(str(value)) if id]
     return given

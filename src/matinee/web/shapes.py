@@ -1,7 +1,6 @@
 """What answers hold. They are plain dictionaries, and these types describe them to OpenAPI."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -9,6 +8,7 @@ from fastapi.responses import JSONResponse
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
+from matinee.data.entries import Entry
 from matinee.data.films import Film
 from matinee.data.picks import Picks
 
@@ -25,13 +25,16 @@ class Error(TypedDict):
     suggestions: list[str]
 
 
-class Card(TypedDict):
-    id: Id
+class _Face(TypedDict):
     title: str
     year: int | None
     genres: list[str]
     director: list[str]
     poster: str | None
+
+
+class Card(_Face):
+    id: Id
 
 
 class Details(Card):
@@ -84,7 +87,14 @@ class Comparison(TypedDict):
     notes: list[str]
 
 
-class Info(TypedDict):
+class MakeUp(TypedDict):
+    histogram: dict[str, int]
+    genres: dict[str, int]
+    directors: dict[str, int]
+    decades: dict[str, int]
+
+
+class Info(MakeUp):
     sources: list[str]
     built: str
     starter: bool
@@ -93,10 +103,6 @@ class Info(TypedDict):
     ratings: int
     coverage: dict[str, float]
     most_rated: list[dict[str, Any]]
-    histogram: dict[str, int]
-    genres: dict[str, int]
-    directors: dict[str, int]
-    decades: dict[str, int]
     methods: dict[str, list[str]]
 
 
@@ -121,15 +127,10 @@ class Imported(Matched):
     changed: int
 
 
-class Saved(TypedDict):
+class Saved(_Face):
     """`id` is null for a film that this library lacks."""
 
     id: Id | None
-    title: str
-    year: int | None
-    genres: list[str]
-    director: list[str]
-    poster: str | None
     rating: float | None
     time: int | None
 
@@ -168,7 +169,12 @@ def card(film: Film) -> Card:
     )
 
 
+def blank_card(entry: Entry) -> dict[str, Any]:
+    """For a film that the library lacks."""
+    return {"id": None, "title": entry.title, "year": entry.year, "genres": [], "director": [], "poster": None}
+
+
 def listing(picks: Picks, explain: bool = True) -> dict[str, Any]:
     if not explain:
-        picks = replace(picks, explain=partial(list, [""] * len(picks)), predict=dict)
+        picks = replace(picks, explain=lambda: [""] * len(picks), predict=dict)
     return {"picks": [{**pick.to_dict(), **card(pick.film)} for pick in picks], "notes": picks.notes}

@@ -1,0 +1,75 @@
+"""Holds callers of the Python API to its annotations, so that a wrong type is named at the door."""
+
+import reprlib
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import wraps
+from numbers import Integral, Real
+from os import PathLike
+from types import NoneType, UnionType
+from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
+
+import numpy as np
+
+P = ParamSpec("P")
+T = TypeVar("T")
+Some: TypeAlias = T | Iterable[T] | None
+ALSO: dict[Any, Any] = {int: Integral, float: Real, bool: Integral | np.bool_}  # NumPy's numbers count too
+WORDS = {
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    bool: "True or False",
+    PathLike: "a path",
+    Mapping: "a dictionary",
+    Iterable: "a list",
+    Sequence: "a list",
+}
+
+
+def each(some: Any) -> list[Any]:
+    """One thing may stand for a list of one."""
+    if some is None:
+        return []
+    return list(some) if isinstance(some, Iterable) and not isinstance(some, str) else [some]
+
+
+def typed(function: Callable[P, T]) -> Callable[P, T]:
+    """Checks each named argument against its annotation."""
+    kinds, code = function.__annotations__, function.__code__
+    positional = code.co_varnames[: code.co_argcount]
+
+    @wraps(function)
+    def checked(*args: P.args, **options: P.kwargs) -> T:
+        for name, value in (*zip(positional, args, strict=False), *options.items()):
+            require(name, value, kinds.get(name, Any))
+        return function(*args, **options)
+
+    return checked
+
+
+def require(name: str, value: Any, kind: Any) -> None:
+    if not _fits(value, kind):
+        shown = f"a {type(value).__name__}" if hasattr(value, "shape") and value.shape else reprlib.repr(value)
+        raise TypeError(f"{name} must be {_described(kind)}, not {shown}.")
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    origin, parts = get_origin(kind), get_args(kind)
+    if kind is Any or origin is Literal:  # whoever offers choices names them
+        return True
+    if origin in (Union, UnionType):
+        return any(_fits(value, part) for part in parts)
+    if origin in (Iterable, Sequence):
+        # These can be iterated too, but give letters, keys or columns.
+        if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping) or hasattr(value, "columns"):
+            return False
+        return parts[0] is Any or not isinstance(value, Collection) or all(_fits(each, parts[0]) for each in value)
+    return isinstance(value, ALSO.get(kind, origin or kind))
+
+
+def _described(kind: Any) -> str:
+    origin, parts = get_origin(kind) or kind, get_args(kind)
+    if origin in (Union, UnionType):
+        return " or ".join(_described(part) for part in parts if part is not NoneType)
+    words = WORDS.get(origin) or f"a {origin.__name__}"
+    return f"{words} of them" if words == "a list" and parts[0] is not Any else words
