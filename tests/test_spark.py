@@ -5,6 +5,7 @@ import sys
 from itertools import count
 
 import cluster
+import manual
 import numpy as np
 import pandas as pd
 import planted
@@ -127,6 +128,15 @@ def test_untidy_ratings_are_read_as_on_one_machine(spark, tmp_path, monkeypatch)
     doubtful = spark.createDataFrame([(1, 1, 4, "01/02/2020")], "user int, item int, rating int, date string")
     with pytest.raises(MatineeError, match=r"^data frame: the date 01/02/2020 could be"):
         matinee.build(planted.films(), doubtful)
+
+
+@slow
+def test_the_manuals_examples_run(spark, standalone, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    viewings = planted.ratings().rename(columns={"userId": "user_id", "movieId": "movie_id"})
+    spark.createDataFrame(viewings).createOrReplaceTempView("viewings")
+    manual.run(manual.ROOT / "docs/spark.md", monkeypatch, standalone.url, spark=spark)
+    assert len(written("data/lists")) == len(written("data/top-20")) == viewings.user_id.nunique()
 
 
 @slow
