@@ -1,6 +1,8 @@
 import json
 import math
 import shutil
+import tempfile
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -9,6 +11,7 @@ from shelf_of_films import finder_of, named
 from matinee.data.entries import Entry, summary, taste
 from matinee.data.errors import MatineeError
 from matinee.sources.histories import read_history, read_list
+from matinee.sources.tables import Table
 
 finder = finder_of()
 HEAT, ALIEN = "Heat (1995)", "Alien (1979)"
@@ -150,6 +153,10 @@ def test_bare_titles(saved):
     [
         "movieId\n9\n14\n",
         "9\n14\n",
+        "9.0\n14.0\n",
+        "movieId\n9.0\n14.0\n",
+        "```csv\nmovieId\n9\n14\n```\n",
+        "\x1b[32mHeat\x1b[0m\nAlien\n",
         "Heat\nAlien\n",
         "query,rank,id,title,year,score\n1,1,9,Heat,1995,3\n1,2,14,Alien,1979,2",
     ],
@@ -219,3 +226,43 @@ def test_real_exports(shared):
         assert history.service.lower().startswith(folder.name.partition("-")[0])
         assert history.entries
         assert not [note for note in history.notes if "skipped" in note or "rating is" in note]
+
+
+def test_rows_below_a_broken_one_keep_their_numbers(saved):
+    history = read_history(saved("Title,Rating\nHeat,4\nDune,3,x,y\nAlien,soon\n"))
+    assert [(entry.title, entry.row) for entry in history.entries] == [("Heat", 2), ("Alien", 4)]
+    assert sorted(note.partition(":")[0] for note in history.notes) == ["mine.csv, row 3", "mine.csv, row 4"]
+
+
+def test_a_date_is_no_rating(saved):
+    """A spreadsheet turns 8/10 into one."""
+    history = read_history(saved("Title,Rating\nHeat,08/10/2024\nAlien,2/5 stars\nDune,3\n"))
+    assert [entry.stars for entry in history.entries] == [None, 2, 3]
+    assert "row 2" in history.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text", ["Title,Type\nHeat,TV\nAlien,Movie\n", "Title,Date,\nHeat: Season 1: Pilot,3/25/21,\nAlien,3/25/21,\n"]
+)
+def test_television_is_told_from_films(saved, text):
+    assert [entry.television for entry in read_history(saved(text)).entries] == [True, False]
+
+
+@pytest.mark.parametrize("ending", ["read", "refused", "stopped"])
+def test_no_copy_of_a_history_is_left_behind(saved, tmp_path, monkeypatch, ending):
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    copies, cells = [], Table.cells
+
+    def watched(table, columns):
+        copies.extend(path for path in temporary.rglob("*") if path.is_file())
+        if ending == "stopped":
+            raise KeyboardInterrupt
+        return cells(table, columns)
+
+    monkeypatch.setattr(Table, "cells", watched)
+    saved("Title,Year\n" + ("" if ending == "refused" else "Heat,1995\n"), "x/seen.csv")
+    with suppress(MatineeError, KeyboardInterrupt):
+        read_history(shutil.make_archive(tmp_path / "export", "zip", tmp_path, "x"))
+    assert copies
+    assert not list(temporary.iterdir())

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 from matinee.data.errors import MatineeError
+from matinee.data.genres import genre_key
 from matinee.data.languages import language_code
 from matinee.data.titles import WORD
 from matinee.sources import events, tables
@@ -257,3 +258,22 @@ def test_a_wrong_year_makes_no_twin_in_two_lists_of_the_same_films(write, others
     shared = "".join(f"Film {number},2000\n" for number in range(others))
     first, second = (write(f"{year}.csv", f"title,year\n{shared}Tide,{year}\n") for year in (1990, 1986))
     assert read([first, second]).films.text("title").count("Tide") == twins
+
+
+def test_netflix_names_its_genres_with_the_word_movies():
+    assert list(map(genre_key, ["Horror Movies", "Children & Family Movies"])) == ["horror", genre_key("Children's")]
+
+
+def test_ratings_may_be_drawn_as_stars(write):
+    dataset = read([write("seen.csv", "user,movieId,rating\nann,1,★★★★½\nann,2,★★\nann,3,3 Stars\n")])
+    assert rated(dataset) == [("ann", "1", 4.5), ("ann", "2", 2), ("ann", "3", 3)]
+
+
+def test_a_tmdb_id_of_nought_links_nothing(write):
+    ours, theirs = write("a.csv", "id,title,tmdb\n1,Tide,0\n"), write("b.csv", "title,tmdb\nHigh Tide,0\n")
+    assert read([ours, theirs]).films.text("title") == ["Tide", "High Tide"]
+
+
+def test_of_two_columns_of_ids_the_first_named_counts(write):
+    path = write("shop.csv", "sku,product,title\nA1,Disc,Tide\n")
+    assert read([path], {"id": "sku,product"}).films.text("id") == ["A1"]

@@ -1,5 +1,7 @@
+import _thread
 import gzip
 import json
+import threading
 import zipfile
 from datetime import datetime
 
@@ -11,6 +13,7 @@ from hypothesis import strategies as st
 
 from matinee.data.errors import MatineeError
 from matinee.sources import values
+from matinee.sources.pairs import read_pairs, read_picks
 from matinee.sources.tables import opened
 
 CLEAN = 'Title,Year\nAmélie,2001\nNA,2005\n"Me, Myself & Irene",2000\n1917,2019\n'
@@ -40,6 +43,8 @@ def saved(folder, name, content):
         ("unicode.txt", CLEAN.replace(",2", "\t2").replace(",Y", "\tY").encode("utf-16")),
         ("semicolons.csv", CLEAN.replace(",2", ";2").replace(",Year", "; YEAR ")),
         ("titled.csv", "My films, 2024\n\n" + CLEAN.replace("NA,", ",\n\nNA,")),
+        ("pasted.csv", f"```csv\n{CLEAN}```\n"),
+        ("pasted.json", f"```json\n{json.dumps(ROWS)}\n```"),
         ("packed.csv.gz", gzip.compress(CLEAN.encode())),
         ("list.json", json.dumps(ROWS)),
         ("wrapped.json", json.dumps({"count": 4, "films": ROWS})),
@@ -89,6 +94,23 @@ def test_broken_rows_are_located(tmp_path):
     with opened([path]) as (table,):
         assert table.cells(["title"]) == [["Heat", "Jaws", "Up"]]
         assert table.broken() == [4]
+
+
+def test_ids_that_a_data_frame_wrote_as_floats(tmp_path):
+    for text in ("a,b\n1.0,20.0\n3.0,4.0\n", "1.0,20.0\n3.0,4.0\n"):
+        assert read_pairs(saved(tmp_path, "pairs.csv", text), str.isdecimal, []) == [("1", "20"), ("3", "4")]
+    assert read_picks(saved(tmp_path, "picks.csv", "user,rank,id\n7.0,1.0,20.0\n"), []) == [("7", 1, "20")]
+
+
+def test_json_rows_count_from_one(tmp_path):
+    with opened([saved(tmp_path, "films.ndjson", "\n".join(map(json.dumps, ROWS)))]) as (table,):
+        assert table.row_numbers([0, 3]) == [1, 4]
+
+
+def test_ctrl_c_in_a_query_is_ctrl_c(tmp_path):
+    with pytest.raises(KeyboardInterrupt), opened([saved(tmp_path, "films.csv", CLEAN)]) as (table,):
+        threading.Timer(0.1, _thread.interrupt_main).start()
+        table.query("SELECT sum(hash(range)) FROM range(2000000000)")
 
 
 def test_an_open_quote_does_not_swallow_rows(tmp_path):

@@ -12,7 +12,7 @@ from matinee.data.arrays import Arrays
 from matinee.data.entries import Entry
 from matinee.data.errors import NotFoundError
 from matinee.data.films import Films
-from matinee.data.matching import Matcher, digits
+from matinee.data.matching import DISTINCTIVE, Matcher, digits
 from matinee.data.names import AKA, HEAD, TAIL, Names, fit, parts
 from matinee.data.titles import bare, key, parse, split_year, words
 
@@ -72,7 +72,7 @@ class Finder:
             row = self._matcher.match(entry)
             if row is None and entry.typed and not entry.year and (found := self._by_title(entry.title[:LONGEST])):
                 # "Hustlers" is no typo for The Hustler, and here nobody would see that it was taken for one.
-                short = len(key(entry.title)) < 10 and not found.exact and not self._shortened(entry.title)
+                short = len(key(entry.title)) < DISTINCTIVE and not found.exact and not self._shortened(entry.title)
                 row = None if short else found.row
             rows.append(row)
         return rows

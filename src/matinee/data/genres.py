@@ -21,5 +21,6 @@ _SAME = {
 
 @lru_cache(4096)
 def genre_key(genre: str) -> str:
-    plain = re.sub(r"\W| movies$", "", genre.lower())
+    """Equal for "Sci-Fi" and "Science Fiction", and for "Horror" and "Horror Movies"."""
+    plain = re.sub(r" movies$|\W", "", genre.lower())
     return _SAME.get(plain, plain)

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+Place = str | os.PathLike[str]  # a path, as a caller may give it
+
 
 def home() -> Path:
     if chosen := os.environ.get("MATINEE_HOME"):

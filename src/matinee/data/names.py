@@ -14,9 +14,8 @@ from matinee.data.titles import bare, key, words
 TITLE, AKA, HEAD, TAIL = range(4)  # a name is a whole title, or what stands before or after its colon
 IDS = ("id", "imdb", "tmdb")
 BREAK = re.compile(r"\s*: | [-–—] |,? or,? (?=[A-Z])")
-AUTHOR = re.compile(
-    r"(?!The |An? |My |Mr)[A-Z][\w.]+ (?:[A-Z][\w.]* )?[A-Z]\w+'s? (?=[A-Z])"
-)  # "Bram Stoker's Dracula"
+# As in "Bram Stoker's Dracula".
+AUTHOR = re.compile(r"(?!The |An? |My |Mr)[A-Z][\w.]+ (?:[A-Z][\w.]* )?[A-Z]\w+'s? (?=[A-Z])")
 # Words that number a film and do not name it.
 COUNTING = re.compile(r"(?:the|movie|film|part|vol|episode|chapter|\d)+")
 

@@ -37,11 +37,12 @@ def read(
     """
     if not len(sources):
         raise MatineeError("Name a source: a file, folder or zip, or a download such as ml-32m.")
-    sources = list({Path(s).absolute() if is_path(s) else id(s): s for s in sources}.values())
+    sources = once_each(sources)
     movielens = [at for at, source in enumerate(sources) if is_name(source) and source != "imdb"]
     report: list[str] = []
     files: list[File] = []
-    with opened([*map(resolved, sources), *[STARTER / "facts"] * bool(movielens)], report, files) as tables:
+    starter_facts = [STARTER / "facts"] if movielens else []
+    with opened([*map(resolved, sources), *starter_facts], report, files) as tables:
         given = [table for table in tables if table.source < len(sources)]
         found, rated, reviewed = sort_out(given, chosen(columns or {}, given), report, load)
         facts = (parts.films(table, *recognised(table, {}), []) for table in tables[len(given) :])
@@ -55,13 +56,21 @@ def read(
         report.append(f"Model-written facts filled gaps in {(films.number('model_written') == 1).sum():,} films.")
     keep_people_apart(rated, reviewed, movielens)
     ratings = join(rated, [place[table.part.rows] for table in rated], report)
-    names = [Path(source).absolute().name if is_path(source) else "data frame" for source in sources]
+    names = [name_of(source) for source in sources]
     said = reviews.gathered(reviewed, place)
     return Dataset(films.having("reviews", reviews.descriptions(said)), ratings, names, report, said)
 
 
 def is_path(source: Any) -> bool:
     return isinstance(source, str | os.PathLike)
+
+
+def once_each(sources: Sequence[Any]) -> list[Any]:
+    return list({Path(source).absolute() if is_path(source) else id(source): source for source in sources}.values())
+
+
+def name_of(source: Any) -> str:
+    return Path(source).absolute().name if is_path(source) else "data frame"
 
 
 def is_name(source: Any) -> bool:

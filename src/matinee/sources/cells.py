@@ -9,15 +9,20 @@ from typing import Any
 from unicodedata import normalize
 
 from matinee.data.languages import language_code
-from matinee.sources.values import BLANKS, count, number
+from matinee.sources.scales import mark_of
+from matinee.sources.values import BLANKS, count
 
 BILLED = 10  # names kept from a full list of credits
-NOTHING = BLANKS - {"na", "none", "null"} | {"(no genres listed)", "no overview found.", "[]"}
+# "None" and "Na" may be names.
+NOTHING = (BLANKS - {"na", "none", "null"}) | {"(no genres listed)", "no overview found.", "[]"}
 STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 NAME = re.compile(rf"""["']name["']: ?({STRING})""")
 ISO_CODE = re.compile(rf"""["']iso_639_1["']: ?({STRING})""")
 DIRECTING = re.compile(r"""["']job["']: ?["']Director["']""")
 COMMA = re.compile(r",(?! ?[JS]r\b)")
+YEAR = re.compile(r"(?<!\d)(1[,.'\s]?[89]\d\d|2[,.'\s]?0\d\d)(?:\d{4})?(?!\d)")  # also in 1,995 and 19951215
+# As IMDb spells it, in any language.
+TELEVISION = re.compile(r"s[eé]rie|[eé]pis[oó]d|folge|aflever|avsnitt|odcinek|show|season|^tv$", re.IGNORECASE)
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")
 
 
@@ -25,8 +30,12 @@ def text(cell: str) -> str:
     return "" if len(cell) < 20 and (cell.lower() in NOTHING or cell in ("NA", "NULL", "null")) else cell
 
 
+def one_line(cell: str) -> str:
+    return " ".join(CONTROLS.sub(" ", cell).split())
+
+
 def title(cell: str) -> str:
-    return normalize("NFC", cell if cell.isprintable() else " ".join(CONTROLS.sub(" ", cell).split()))
+    return normalize("NFC", cell if cell.isprintable() else one_line(cell))
 
 
 def unquoted(string: str) -> str:
@@ -40,7 +49,8 @@ def unquoted(string: str) -> str:
 
 def items(cell: str) -> list[str]:
     """A list written with pipes, semicolons or commas, or as JSON or Python."""
-    if cell.startswith(("[", "{")) and (found := NAME.findall(cell) if "{" in cell else re.findall(STRING, cell)):
+    strings = NAME if "{" in cell else STRING
+    if cell.startswith(("[", "{")) and (found := re.findall(strings, cell)):
         parts = [unquoted(string).replace("|", " ") for string in found]
     elif "|" in cell or ";" in cell:
         parts = cell.split("|" if "|" in cell else ";")
@@ -72,12 +82,17 @@ def series(cell: str) -> str:
 
 
 def imdb(cell: str) -> str:
-    found = re.search(r"(?:\btt|^)(\d{1,9})(?:\.0)?(?:$|[/?])", cell)
+    found = re.search(r"(?:\btt|^)(\d{1,9})(?:\.0)?(?:$|[/?])", cell, re.IGNORECASE)
     return f"tt{int(found[1]):07}" if found and int(found[1]) else ""
 
 
 def tmdb(cell: str) -> str:
-    return digits if (digits := cell.removesuffix(".0")).isdecimal() else ""
+    id = count(cell)
+    return str(int(id)) if id > 0 and id.is_integer() else ""
+
+
+def is_television(kind: str) -> bool:
+    return bool(TELEVISION.search(kind))
 
 
 def poster(cell: str) -> str:
@@ -86,9 +101,9 @@ def poster(cell: str) -> str:
     return cell if cell.startswith(("https://", "http://")) else ""  # a catalogue may not point at the user's files
 
 
-def year(cell: str) -> float | None:
-    if found := re.search(r"(?<!\d)([12])[,. '\xa0\u202f]?([089]\d\d)(?:\d{4})?(?!\d)", cell):
-        return int(found[1] + found[2])
+def year(cell: str) -> int | None:
+    if found := YEAR.search(cell):
+        return int(re.sub(r"\D", "", found[1]))
     if found := re.fullmatch(r"\d\d?[-/. ]\w+[-/. ](\d\d)", cell):
         return int(found[1]) + (2000 if int(found[1]) < 30 else 1900)
     if re.fullmatch(r"[1-5]\d{4}", cell):  # a spreadsheet's count of days
@@ -107,20 +122,28 @@ def votes(cell: str) -> float | None:
     return value if (value := count(cell)) >= 0 else None
 
 
-def score(cell: str) -> float:
-    """The 4 of "4", "4/5" or "4 stars", on the column's own scale."""
-    return number(re.sub(r" ?(/ ?\d+|stars?|%)$", "", cell))
-
-
 def stars(cell: str) -> float | None:
-    return value if (value := score(cell)) > 0 else None
+    return value if (value := mark_of(cell).score) > 0 else None
 
 
+# A field that is not here is `text`.
 READERS: dict[str, Callable[[str], Any]] = {
     "id": str,
     "title": title,
     "aka": title,
-    **dict.fromkeys(("genres", "director", "keywords", "tags"), listed),
+    "year": year,
+    "genres": listed,
+    "director": listed,
     "crew": directors,
-    **{read.__name__: read for read in (cast, languages, series, imdb, tmdb, poster, year, runtime, votes, stars)},
+    "cast": cast,
+    "keywords": listed,
+    "tags": listed,
+    "languages": languages,
+    "series": series,
+    "imdb": imdb,
+    "tmdb": tmdb,
+    "poster": poster,
+    "runtime": runtime,
+    "votes": votes,
+    "stars": stars,
 }

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from matinee.data.errors import MatineeError
-from matinee.sources.cells import score
 from matinee.sources.layout import plain
+from matinee.sources.scales import mark_of
 from matinee.sources.tables import Table
-from matinee.sources.values import BLANKS
+from matinee.sources.values import is_blank
 
 Fields = dict[str, list[str]]  # a field, and the columns that hold it
 
@@ -55,7 +55,7 @@ def chosen(columns: Mapping[str, str], tables: Sequence[Table], all_tables: bool
     present = {column: heading for table in tables for column, heading in zip(table.columns, table.header, strict=True)}
     fields: Fields = {}
     for word, names in columns.items():
-        field = plain(word) if plain(word) in HEADINGS else next(iter(meanings(plain(word))), None)
+        field = plain(word) if plain(word) in HEADINGS else meaning(plain(word))
         if not field:
             raise MatineeError(f"There is no field {word!r}. Choose from {', '.join(HEADINGS)}.")
         fields[field] = [plain(names)] if plain(names) in present else [plain(name) for name in names.split(",")]
@@ -64,12 +64,12 @@ def chosen(columns: Mapping[str, str], tables: Sequence[Table], all_tables: bool
     return fields
 
 
-def meanings(column: str) -> list[str]:
-    return [field for field, headings in HEADINGS.items() if column in headings.split()]
+def meaning(column: str) -> str | None:
+    return next((field for field, headings in HEADINGS.items() if column in headings.split()), None)
 
 
 def is_numeric(cells: Sequence[str]) -> bool:
-    return 2 * sum(score(cell) >= 0 for cell in cells) >= sum(cell.lower() not in BLANKS for cell in cells)
+    return 2 * sum(mark_of(cell).score >= 0 for cell in cells) >= sum(not is_blank(cell) for cell in cells)
 
 
 def fields_of(table: Table, choices: Fields, sample: Mapping[str, Sequence[str]]) -> Fields:
@@ -81,7 +81,9 @@ def fields_of(table: Table, choices: Fields, sample: Mapping[str, Sequence[str]]
     for field, headings in HEADINGS.items():
         if field in fields:
             continue
-        usual = headings.split() + ["movie", "film"] * (field == "id" and bool(unfit["title"] or "title" in free))
+        usual = headings.split()
+        if field == "id" and (unfit["title"] or "title" in free):
+            usual += ["movie", "film"]  # these hold numbers, or the titles are elsewhere
         first = [heading for heading in usual if heading in free and heading not in unfit.get(field, ())][:1]
         parts = [column for column in free if re.fullmatch(JOINED.get(field, ""), column) and column not in first]
         if parts or first:

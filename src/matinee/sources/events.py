@@ -8,29 +8,30 @@ from unicodedata import normalize
 import numpy as np
 
 from matinee.data.arrays import Array, Texts, starts_of
-from matinee.data.errors import MatineeError
 from matinee.data.progress import track
 from matinee.data.ratings import ENTRIES, Ratings
-from matinee.sources import cells, values
+from matinee.sources import cells, scales, values
 from matinee.sources.columns import Fields
-from matinee.sources.parts import Part, key_of, part_of, plain_ids, row_numbers, scale_of, skipped
-from matinee.sources.tables import Table, quoted
+from matinee.sources.parts import Part, key_of, part_of, skipped
+from matinee.sources.scales import EMPTY, ODD
+from matinee.sources.sql import quoted
+from matinee.sources.tables import Table
 
-EMPTY, ODD = -1, -2  # a cell with nothing in it, and one that the quick reading cannot take
 BLOCK = 2**11  # people sorted at a time
 NOT_OF_FILMS = ("user", "rating", "time", "plays", "type", "review", "tags", "votes")
+SHIFT = 2_147_483_600  # taken off times, so that they fit signed 32 bits as the other columns do
 WHOLE = "CASE WHEN try_cast({0} AS UINTEGER) < 2e7 AND try_cast({0} AS UINTEGER)::VARCHAR = {0} THEN {0}::INTEGER END"
 SECONDS = """CASE WHEN try_cast({0} AS BIGINT) BETWEEN 100000000 AND 4000000000 OR {0} = '0' THEN {0}::BIGINT
     WHEN try_cast({0} AS BIGINT) BETWEEN 1e11 AND 4e12 THEN {0}::BIGINT // 1000
     WHEN try_cast({0} AS BIGINT) BETWEEN 1e17 AND 4e18 THEN {0}::BIGINT // 1000000000
     WHEN regexp_full_match({0}, '(19[7-9]|20\\d)\\d-\\d\\d-\\d\\d([T ][\\d:.]+(Z|[+]00)?)?')
     THEN floor(epoch(try_cast({0} AS TIMESTAMP)))::BIGINT END"""
-# SQL that reads a clean column in one pass, and the type that it gives.
+# SQL that reads a clean column in one pass, and the type that it gives. A cell that it cannot take is `ODD`.
 QUICK = {
     "user": (WHOLE, "INTEGER"),
     "film": (WHOLE, "INTEGER"),
     "rating": ("CASE WHEN try_cast({0} AS FLOAT) BETWEEN 0 AND 1e6 THEN {0}::FLOAT END", "FLOAT"),
-    "time": (f"({SECONDS}) - 2147483600", "INTEGER"),
+    "time": (f"({SECONDS}) - {SHIFT}", "INTEGER"),
     "plays": (WHOLE, "INTEGER"),
 }
 
@@ -70,11 +71,12 @@ def load(table: Table, fields: Fields, report: list[str], whole: Mapping[str, in
     names, film = identities(table, sql["film"], quick.pop("film"))
     stars = np.full(size, EMPTY, np.float32)
     if "rating" in sql:
-        stars = column("rating", lambda texts: marks([*texts, *(whole or ())])[: len(texts)])
+        stars = column("rating", lambda texts: scales.scores([*texts, *(whole or ())])[: len(texts)])
     unnamed = (person < 0) | (film < 0)
     lost = unnamed & ((person >= 0) | (film >= 0) | (stars != EMPTY))
     stars[unnamed] = EMPTY
-    unreadable = in_fives(stars, table, np.repeat(marks(list(whole)), list(whole.values())) if whole else None)
+    all_scores = np.repeat(scales.scores(list(whole)), list(whole.values())) if whole else None
+    unreadable = scales.in_fives(stars, table.path, all_scores)
     plays = np.ones(size, np.uint8)
     if "plays" in sql:
         plays[:] = column("plays", lambda texts: [min(cells.votes(text) or 1, 255) for text in texts]).clip(1, 255)
@@ -83,10 +85,10 @@ def load(table: Table, fields: Fields, report: list[str], whole: Mapping[str, in
         times = seconds(table, sql["time"], quick.pop("time"), report)
     columns = {"people": person, "films": film, "stars": stars, "times": times, "plays": plays}
     notes = skipped(table, table.broken(), "broken")
-    notes += skipped(table, row_numbers(table, np.flatnonzero(lost)), "without a person or a film")
-    notes += skipped(table, row_numbers(table, np.flatnonzero(unreadable)), "with no valid rating")
+    notes += skipped(table, table.row_numbers(np.flatnonzero(lost)), "without a person or a film")
+    notes += skipped(table, table.row_numbers(np.flatnonzero(unreadable)), "with no valid rating")
     if (bad := unnamed | unreadable).any():
-        columns = {name: cells[~bad] for name, cells in columns.items()}
+        columns = {name: array[~bad] for name, array in columns.items()}
         people, columns["people"] = used(people, columns["people"])
         names, columns["films"] = used(names, columns["films"])
     report += [f"{table.path}: read {len(columns['films']):,} ratings by {len(people):,} people.", *notes]
@@ -102,16 +104,18 @@ def distinct(table: Table, cell: str) -> tuple[list[str], Array]:
 
 
 def in_order(names: set[str]) -> list[str]:
+    """Numbers by their size, then text."""
     return sorted(names, key=lambda name: (len(name) if name.isdecimal() else 1e9, name))
 
 
 def identities(table: Table, cell: str, numbers: Array) -> tuple[list[str], Array]:
+    """A column's different ids, and which of them each row has. `numbers` is its quick reading."""
     if not (numbers == ODD).any():
         kept, codes = used(range(numbers.max(initial=0) + 1), numbers)
         return list(map(str, kept)), codes
     texts, codes = distinct(table, cell)
     headings = [heading for heading, name in zip(table.header, table.columns, strict=True) if quoted(name) == cell]
-    texts = plain_ids(texts)
+    texts = values.plain_ids(texts)
     names = in_order(set(texts) - {"", *headings})
     place = {name: at for at, name in enumerate(names)}
     return names, np.array([*(place.get(text, EMPTY) for text in texts), EMPTY], np.int32)[codes]
@@ -125,46 +129,17 @@ def used(names: Sequence[Any], codes: Array) -> tuple[list[Any], Array]:
     return [names[at] for at in np.flatnonzero(present[:-1]).tolist()], place[codes]
 
 
-def marks(texts: list[str]) -> list[float]:
-    scores = [cells.score(text) for text in texts]
-    if {score for score in scores if score == score} == {-1, 1}:  # thumbs down and up
-        scores = [max(score, 0) if score == score else score for score in scores]
-    return [
-        score if 0 <= score < 1e6 else EMPTY if text.lower() in values.BLANKS else ODD
-        for text, score in zip(texts, scores, strict=True)
-    ]
-
-
-def in_fives(stars: Array, table: Table, whole: Array | None = None) -> Array:
-    """Put ratings out of 5, in place, and mark those that are off the scale: their own, or that of the `whole`."""
-    whole = stars if whole is None else whole
-    if not (top := scale_of(whole)):
-        raise MatineeError(
-            f"{table.path}: ratings reach {whole.max():g}, but must be out of 5, 10 or 100. "
-            "If they count views, say so with --column plays=NAME."
-        )
-    bad: Array = (stars == ODD) | (stars > top)
-    stars[bad | (stars == EMPTY)] = np.nan
-    if not ((whole > 1) & (whole <= top)).any():  # all ones mean watched; noughts and ones mean disliked and liked
-        stars[:] = 1 + 4 * stars if ((whole >= 0) & (whole < 1)).any() else np.nan
-    elif top != 5:
-        stars /= top / 5
-    return bad
-
-
 def seconds(table: Table, cell: str, shifted: Array, report: list[str]) -> Array:
     if not (shifted == ODD).any():
         empty = shifted == EMPTY
         times = shifted.view(np.uint32)
-        times += np.uint32(2147483600)
+        times += np.uint32(SHIFT)
         times[empty] = 0
         return times
     texts, codes = distinct(table, cell)
     found = values.dates(texts, table.path)
-    odd = [
-        text for text, time in zip(texts, found, strict=True) if not time and text.lower() not in {"0", *values.BLANKS}
-    ]
-    if odd := [text for text in odd if text not in table.header]:
+    undated = (text for text, time in zip(texts, found, strict=True) if not time)
+    if odd := [text for text in undated if text not in ("0", *table.header) and not values.is_blank(text)]:
         report.append(f"{table.path}: {len(odd):,} different cells such as {min(odd)[:40]!r} are not dates.")
     return np.array([*found, 0], np.uint32)[codes]
 
@@ -177,7 +152,7 @@ def films_of(table: Table, fields: Fields, cell: str, names: list[str]) -> Part:
     if columns[1:]:
         facts = ", ".join(f"min({quoted(column)})" for column in columns)
         rows = table.query(f"SELECT {cell}, {facts} FROM {table.view} WHERE {cell} NOTNULL GROUP BY 1 ORDER BY 1")
-        by_name = dict(zip(plain_ids([row[0].strip() for row in rows]), rows, strict=True))
+        by_name = dict(zip(values.plain_ids([row[0].strip() for row in rows]), rows, strict=True))
         raw = {c: [(by_name[name][at] or "").strip() for name in names] for at, c in enumerate(columns, 1)}
     part = part_of(table, fields, raw)
     part.rated = True
@@ -223,7 +198,8 @@ def by_person(block: dict[str, Array], name: str) -> dict[str, Array]:
     first = starts_of(np.bincount(person))[person]
     place = np.arange(len(person)) - first
     if place.max(initial=0) < 2**20:  # sorting packed numbers is several times quicker than finding an order
-        order = first + (np.sort(person << 52 | block[name].astype(np.int64) << 20 | place) & 2**20 - 1)
+        packed = (person << 52) | (block[name].astype(np.int64) << 20) | place
+        order = first + (np.sort(packed) & (2**20 - 1))
     else:
         order = np.lexsort((block[name], person))
     return {name: column[order] for name, column in block.items()}
@@ -238,6 +214,7 @@ def once_each(block: dict[str, Array]) -> dict[str, Array]:
     order = np.lexsort((block["times"], pair))
     stars, times, plays = (block[name][order] for name in ("stars", "times", "plays"))
     starless = np.isnan(stars)
+    # An event at the very time of the one before it is a copy, and no second play.
     copy = np.append(False, again & (times[1:] == times[:-1]) & (times[1:] > 0) & starless[:-1])
     views = np.add.reduceat(np.where(starless & ~copy, plays, 0), firsts, dtype=np.int64)
     latest = np.maximum.reduceat(np.where(starless, -1, np.arange(len(stars))), firsts)

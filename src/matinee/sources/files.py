@@ -23,6 +23,7 @@ MAX_WHOLE = 2**29  # of text that is held in memory
 MAX_ROW = 2**21  # bytes in a row, and so in a cell
 MAX_FILES = 500  # tables in a folder or archive
 MAX_RATIO = 200  # tables pack to about a fifth of their size; a bomb to a thousandth
+EXPECTED = "Expected a table: CSV, TSV, Excel, JSON, JSON Lines or Parquet, or a folder or zip of them."
 
 SHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".item", ".json", ".jsonl", ".ndjson", ".parquet", *SHEETS)
@@ -30,6 +31,8 @@ IMAGES = (".jpg", ".jpeg", ".png", ".webp", ".gif")
 VIDEOS = (".mp4", ".m4v", ".mkv", ".mov", ".avi", ".webm", ".mpg", ".mpeg", ".ogv", ".wmv", ".ts")
 # Other files that say something of a film, and the field that each fills.
 MEDIA = {".srt": "dialogue"} | dict.fromkeys(IMAGES, "poster") | dict.fromkeys(VIDEOS, "trailer")
+ZIP = b"PK\3\4"  # how one begins
+FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # around a table that was copied from a chat or a README
 PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 
@@ -49,8 +52,8 @@ class File:
     def suffix(self) -> str:
         return PurePosixPath(self.name.lower().removesuffix(self.packing)).suffix
 
-    def read(self, size: int) -> bytes:
-        opener: Callable[..., IO[bytes]] = PACKERS.get(self.packing, open)
+    def read(self, size: int, unpacked: bool = True) -> bytes:
+        opener: Callable[..., IO[bytes]] = PACKERS[self.packing] if self.packing and unpacked else open
         with opener(self.path, "rb") as stream:
             return stream.read(size)
 
@@ -58,18 +61,27 @@ class File:
         if (size := self.path.stat().st_size) > MAX_BYTES:
             raise too_big(self.name, MAX_BYTES)
         if self.packing == ".gz":  # it does not say what it unpacks to, so try its beginning
-            start = File("", self.path).read(2**19)
+            start = self.read(2**19, unpacked=False)
             check_ratio(self.name, len(zlib.decompressobj(31).decompress(start, 2**27)), len(start))
         return size
 
-    def whole(self) -> bytes:
-        if self.path.stat().st_size > MAX_WHOLE or len(raw := self.read(MAX_WHOLE + 1)) > MAX_WHOLE:
+    def whole(self, unpacked: bool = True) -> bytes:
+        if self.path.stat().st_size > MAX_WHOLE or len(raw := self.read(MAX_WHOLE + 1, unpacked)) > MAX_WHOLE:
             raise too_big(self.name, MAX_WHOLE)
         return raw
+
+    def text(self, encoding: str | None = None) -> str:
+        text = decoded(self.whole(), encoding)
+        return FENCE.sub("", text) if "```" in text else text
 
 
 def too_big(name: str, limit: int) -> MatineeError:
     return MatineeError(f"{name} holds more than the limit of {limit // 2**20:,} MB. Split it, or keep fewer columns.")
+
+
+def unreadable(name: str, error: BaseException) -> MatineeError:
+    cause = str(error).partition("\n")[0][:200]
+    return MatineeError(f"Cannot read {name}: {cause.rstrip('.')}. {EXPECTED}")
 
 
 def decoded(raw: bytes, encoding: str | None = None) -> str:
@@ -115,23 +127,24 @@ def files_in(path: Path, scratch: Path, media: bool) -> Iterator[File]:
     if path.is_dir():
         inside = (found for found in path.rglob("*") if found.is_file() and not is_pointer(found))
         names = (found.relative_to(path).as_posix() for found in inside)
-        yield from (
-            File(name, path / name, False) for name in wanted(names, (*TABLES, *MEDIA) if media else TABLES, path)
-        )
+        for name in wanted(names, (*TABLES, *MEDIA) if media else TABLES, path):
+            yield File(name, path / name, chosen=False)
     elif not path.is_file():  # a pipe can be read only once
-        with path.open("rb") as pipe:
-            (copy := Path(mkdtemp(dir=scratch), path.name)).write_bytes(pipe.read(MAX_WHOLE + 1))
-        if copy.stat().st_size > MAX_WHOLE:
-            raise too_big(path.name, MAX_WHOLE)
-        yield from files_in(copy, scratch, False)
-    elif path.suffix.lower() in SHEETS or File("", path).read(4) != b"PK\3\4":
+        copy = Path(mkdtemp(dir=scratch), path.name)
+        copy.write_bytes(File(path.name, path).whole(unpacked=False))
+        yield from files_in(copy, scratch, media=False)
+    elif path.suffix.lower() in SHEETS or File(path.name, path).read(len(ZIP), unpacked=False) != ZIP:
         yield File(path.name, path)
     else:
-        with zipfile.ZipFile(path) as archive:
-            check_archive(archive, path.name, path.stat().st_size)
-            for name in wanted(archive.namelist(), (*TABLES, ".srt") if media else TABLES, path):
-                report(f"Unpacking {name}")
-                copy = Path(mkdtemp(dir=scratch), "member")  # never the archive's own name, which may lead anywhere
-                with archive.open(name) as member, copy.open("wb") as out:
-                    shutil.copyfileobj(member, out, 2**20)
-                yield File(name.replace("\\", "/"), copy, False)
+        yield from unzipped(path, scratch, (*TABLES, ".srt") if media else TABLES)
+
+
+def unzipped(path: Path, scratch: Path, suffixes: Collection[str]) -> Iterator[File]:
+    with zipfile.ZipFile(path) as archive:
+        check_archive(archive, path.name, path.stat().st_size)
+        for name in wanted(archive.namelist(), suffixes, path):
+            report(f"Unpacking {name}")
+            copy = Path(mkdtemp(dir=scratch), "member")  # never the archive's own name, which may lead anywhere
+            with archive.open(name) as member, copy.open("wb") as out:
+                shutil.copyfileobj(member, out, 2**20)
+            yield File(name.replace("\\", "/"), copy, chosen=False)

@@ -6,35 +6,28 @@ from itertools import groupby
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
 from matinee.sources.parts import Part, part_of, skipped
-from matinee.sources.tables import Table, literal
+from matinee.sources.sql import literal
+from matinee.sources.tables import Table
 
 ENOUGH_VOTES = 1000
+# The columns that each file is known by.
 FILES = {
-    "basics": {
-        "tconst",
-        "titletype",
-        "primarytitle",
-        "originaltitle",
-        "isadult",
-        "startyear",
-        "runtimeminutes",
-        "genres",
-    },
-    "ratings": {"tconst", "averagerating", "numvotes"},
-    "crew": {"tconst", "directors", "writers"},
-    "principals": {"tconst", "ordering", "nconst", "category"},
-    "names": {"nconst", "primaryname"},
-    "akas": {"titleid", "ordering", "title", "region"},
-    "episodes": {"tconst", "parenttconst"},
+    "basics": "tconst titletype primarytitle originaltitle isadult startyear runtimeminutes genres",
+    "ratings": "tconst averagerating numvotes",
+    "crew": "tconst directors writers",
+    "principals": "tconst ordering nconst category",
+    "names": "nconst primaryname",
+    "akas": "titleid ordering title region",
+    "episodes": "tconst parenttconst",
 }
 FIELDS = ("id", "title", "aka", "year", "runtime", "genres", "votes", "rating", "director", "cast")
 
 
 def role(table: Table) -> str | None:
     """Which of IMDb's files this is. A table with more in it is someone's own."""
-    fits = (name for name, columns in FILES.items() if columns <= set(table.columns))
+    fits = (name for name, columns in FILES.items() if set(columns.split()) <= set(table.columns))
     name = next(fits, None)
-    extra = set(table.columns) - FILES[name] if name in ("basics", "ratings") else set()
+    extra = set(table.columns) - set(FILES[name].split()) if name in ("basics", "ratings") else set()
     return None if extra - {"endyear"} else name
 
 
@@ -52,7 +45,7 @@ def films(tables: Sequence[Table], linked: Iterable[str], report: list[str]) -> 
     if not (basics := found.get("basics")):
         raise MatineeError(f"{tables[0].path} is one of IMDb's data sets. Add title.basics.tsv, which has the titles.")
     view = {
-        name: found[name].view if name in found else f"(SELECT {nulls(columns)} LIMIT 0)"
+        name: found[name].view if name in found else f"(SELECT {nulls(columns.split())} LIMIT 0)"
         for name, columns in FILES.items()
     }
     progress("Reading IMDb's titles")
@@ -86,7 +79,8 @@ def films(tables: Sequence[Table], linked: Iterable[str], report: list[str]) -> 
     )
     rule = f"television and titles with under {ENOUGH_VOTES:,} votes" if "ratings" in found else "television"
     report.append(f"{basics.path}: read {len(rows):,} films from {len(tables)} IMDb files, leaving out {rule}.")
-    report += [line for table in tables for line in skipped(table, table.broken(), "broken")]
+    for table in tables:
+        report += skipped(table, table.broken(), "broken")
     raw = {name: [row[at] or "" for row in rows] for at, name in enumerate(FIELDS)}
     fields = {name: [name] for name in FIELDS} | {"rating": ["imdbrating"]}
     return part_of(basics, fields, raw | {"imdbrating": raw["rating"]})

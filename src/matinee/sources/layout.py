@@ -10,11 +10,10 @@ from itertools import islice
 
 NO_SEPARATOR = "\x1f"
 # Words that tell a header from a title above it.
-HEADINGS = frozenset(
-    re.findall(
-        r"\w+", "title name year position id movieid itemid userid user rating yourrating const tconst genres director"
-    )
-)
+HEADER_WORDS = {
+    *("title", "name", "year", "genres", "director", "position"),
+    *("id", "movieid", "itemid", "const", "tconst", "userid", "user", "rating", "yourrating"),
+}
 
 
 @dataclass(frozen=True)
@@ -56,9 +55,9 @@ def known(head: bytes) -> Layout | None:
     return next((layout for pattern, layout in HEADERLESS.items() if re.fullmatch(pattern, line)), None)
 
 
-def find(text: str) -> Layout:
+def find(text: str, separators: str = ",;\t|") -> Layout:
     """The likeliest layout of a text that begins so."""
-    layout = max((split_by(separator, text[: 2**16]) for separator in ",;\t|"), key=lambda found: found[0])[1]
+    _, layout = max((split_by(separator, text[: 2**16]) for separator in separators), key=lambda found: found[0])
     if layout.separator == "\t" and layout.header[0] in ("tconst", "nconst", "titleId"):
         return Layout("\t", layout.header, layout.skip, quote="")  # IMDb does not quote
     return layout
@@ -81,6 +80,7 @@ def with_quotes_closed(text: str, separator: str) -> str:
 
 
 def split_by(separator: str, text: str) -> tuple[tuple[int, float, int], Layout]:
+    """A layout, after its merit: the known words in its header, the share of rows that fit it, and its width."""
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
     rows: list[tuple[list[str], int]] = []
     with suppress(csv.Error):
@@ -89,10 +89,10 @@ def split_by(separator: str, text: str) -> tuple[tuple[int, float, int], Layout]
         return (0, 0, 0), Layout(NO_SEPARATOR, ["title"])
     widths = Counter(len(row) for row, _ in rows)
     width = max(widths, key=lambda width: (widths[width], width))
-    words = [len(HEADINGS.intersection(map(plain, row))) for row, _ in rows]
+    words = [len(HEADER_WORDS.intersection(map(plain, row))) for row, _ in rows]
     if max(words) >= min(2, width):
         at = words.index(max(words))
-    else:
+    else:  # the first row that is full width, and mostly filled
         filled = [sum(map(bool, row)) for row, _ in rows]
         at = next((i for i, (row, _) in enumerate(rows) if len(row) >= width and 2 * filled[i] > max(filled)), 0)
     header, skip = rows[at]

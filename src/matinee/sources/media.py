@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from matinee.data import finder, titles
+from matinee.data import titles
 from matinee.data.films import Films
+from matinee.data.finder import Finder
 from matinee.data.languages import language_code
-from matinee.data.names import AKA
+from matinee.data.names import AKA, fit
 from matinee.data.progress import track
 from matinee.sources.files import MEDIA, File, decoded
-from matinee.sources.histories_bare import shelved
+from matinee.sources.histories.shelf import shelved
 from matinee.sources.reviews import opening, prose
 from matinee.sources.tables import located
 
@@ -45,9 +46,11 @@ def attached(films: Films, files: Sequence[File], report: list[str]) -> Films:
                 found[row] = cell
             else:
                 unreadable.append(options[0].name)
-        report += [f"Found {noun} for {len(found):,} films."] * bool(ours)
+        if ours:
+            report.append(f"Found {noun} for {len(found):,} films.")
         for names, why in ((strays, "name no one film"), (unreadable, "cannot be read")):
-            report += [f"Skipped {len(names):,} {noun} that {why} ({located(names, 'file')})."] * bool(names)
+            if names:
+                report.append(f"Skipped {len(names):,} {noun} that {why} ({located(names, 'file')}).")
         films = films.having(field, found)
     return films
 
@@ -60,7 +63,8 @@ def cell_of(file: File) -> str:
         head = file.read(16)
     except OSError:
         return ""
-    return str(file.path.absolute()) if (IMAGE.match(head) if MEDIA[file.suffix] == "poster" else head) else ""
+    is_genuine = IMAGE.match(head) if MEDIA[file.suffix] == "poster" else head
+    return str(file.path.absolute()) if is_genuine else ""
 
 
 def dialogue(subtitles: str) -> str:
@@ -90,7 +94,7 @@ class Namer:
     """Which film a file's name means. A doubtful name means none."""
 
     def __init__(self, films: Films, files: Sequence[File]) -> None:
-        self.finder = finder.Finder(films, finder.fit(films))
+        self.finder = Finder(films, fit(films))
         numbered = defaultdict[tuple[str, str], list[bool]](list)
         for file in files:
             name = list(readings(PurePosixPath(file.name).stem))[-1][0] or file.path.parent.name
@@ -106,8 +110,10 @@ class Namer:
         names = [name for name, _ in readings(path.stem)]
         folders = [*path.parent.parts[::-1], file.path.absolute().parents[len(path.parts) - 1].name][:2]
         dated = [folder for folder in folders if re.search(r"\(\d{4}\)|tt\d{7}", folder)]
-        # In a film's own folder, `poster.jpg` and `1.jpg` are that film's.
-        names = dated[:1] or (names if names[-1] else folders[:1] + [n for n in names if not re.fullmatch(ROLES, n)])
+        if dated:  # in a film's own folder, `poster.jpg` and `1.jpg` are that film's
+            names = dated[:1]
+        elif not names[-1]:  # the name is nothing but suffixes
+            names = folders[:1] + [name for name in names if not re.fullmatch(ROLES, name)]
         rows = (self.called(name, self.kin(file) in self.numbered) for name in names if name)
         return next((row for row in rows if row is not None), None)
 

@@ -1,15 +1,14 @@
 """Tables of ids: pairs of films to compare, and picks to score."""
 
-import os
 from collections import Counter
 from collections.abc import Callable
 
 from matinee.data.errors import MatineeError
+from matinee.data.home import Place
 from matinee.data.titles import as_before
 from matinee.sources.columns import HEADINGS
 from matinee.sources.tables import Table, located, opened
-
-Place = str | os.PathLike[str]
+from matinee.sources.values import plain_ids
 
 
 def read_pairs(path: Place, is_id: Callable[[str], bool], notes: list[str]) -> list[tuple[str, str]]:
@@ -19,7 +18,7 @@ def read_pairs(path: Place, is_id: Callable[[str], bool], notes: list[str]) -> l
         if len(table.columns) < 2:
             raise MatineeError(f"{table.path} has one column. Expected two columns of film ids, a pair on each row.")
         rows = _rows(table, table.columns[:2], notes)
-        top = as_before(table.header[0]), as_before(table.header[1])
+        top = tuple(map(as_before, plain_ids(table.header[:2])))
         if table.file and table.skip and (any(map(is_id, top)) or all(map(str.isdecimal, top))):
             rows.insert(0, top)
     if not rows:
@@ -35,11 +34,11 @@ def read_picks(path: Place, notes: list[str]) -> list[tuple[str, int, str]]:
         if not user or not film:
             found = ", ".join(table.header)[:200]
             raise MatineeError(f"{table.path} needs the columns user, rank and id, but has: {found}.")
-        rows = _rows(table, [user, film, *["rank"] * ("rank" in table.columns)], notes)
+        rows = _rows(table, [user, film, "rank"] if "rank" in table.columns else [user, film], notes)
     picks, counts = [], Counter[str]()
     for person, id, *given in rows:
         counts[person] += 1
-        rank = given[0].removesuffix(".0") if given else str(counts[person])
+        rank = given[0] if given else str(counts[person])
         if not (rank.isdecimal() and len(rank) < 10 and int(rank) > 0):
             raise MatineeError(f"{table.path} has the rank {rank[:20]!r}. Ranks are whole numbers that count from 1.")
         picks.append((person, int(rank), id))
@@ -53,7 +52,7 @@ def _only(tables: list[Table], path: Place) -> Table:
 
 
 def _rows(table: Table, columns: list[str], notes: list[str]) -> list[tuple[str, ...]]:
-    rows = [tuple(map(as_before, row)) for row in zip(*table.cells(columns), strict=True) if any(row)]
+    rows = [tuple(map(as_before, row)) for row in zip(*map(plain_ids, table.cells(columns)), strict=True) if any(row)]
     if broken := table.broken():
         notes.append(f"{table.path}: skipped {located(broken)}, which could not be split into cells.")
     return rows

@@ -1,7 +1,7 @@
 """What one table says about films."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -9,16 +9,18 @@ from typing import Any
 import numpy as np
 
 from matinee.data import titles
-from matinee.data.arrays import Array
+from matinee.data.films import NUMBERS
 from matinee.sources import cells
 from matinee.sources.columns import Fields
 from matinee.sources.formats import PLAIN, Format
-from matinee.sources.tables import Table, located, quoted
-from matinee.sources.values import BLANKS, number
+from matinee.sources.scales import scale_of
+from matinee.sources.sql import quoted
+from matinee.sources.tables import Table, located
+from matinee.sources.values import is_blank, number, plain_ids
 
 KEYS = ("id", "imdb", "tmdb", "title")  # what can name a film, the surest first
 OUT_OF_TEN = ("voteaverage", "imdbrating", "imdbscore")
-TELEVISION = re.compile(r"show|series?\b|episode|season|^tv$", re.IGNORECASE)
+REPETITIVE = ("genres", "languages", "year", "runtime", "stars")  # fields whose cells are worth reading only once
 
 
 @dataclass(eq=False)
@@ -46,31 +48,16 @@ def skipped(table: Table, rows: Sequence[int], why: str) -> list[str]:
     return [f"{table.path}: skipped {len(rows):,} {why} ({located(rows)})."] if len(rows) else []
 
 
-def row_numbers(table: Table, places: Any) -> list[int]:
-    """Where rows that were read lie in the file, broken ones included."""
-    rows, broken = np.array(places, int) + table.skip + 1, np.array(table.broken(), int)
-    return list((rows + (broken - np.arange(len(broken))).searchsorted(rows, "right")).tolist())
-
-
-def scale_of(ratings: Array) -> int | None:
-    """What ratings are out of. A few slips do not change it."""
-    given = int(np.count_nonzero(ratings >= 0))
-    for top in (5, 10, 100):
-        over = int(np.count_nonzero(ratings > top))
-        if over <= given / 100 or (over == 1 and given > 5 and not (ratings <= 2 * top)[ratings > top].any()):
-            return top
-    return None
-
-
 def part_of(table: Table, fields: Fields, raw: dict[str, list[str]], format: Format = PLAIN) -> Part:
     """From the cells of the table's columns."""
     columns: dict[str, list[Any]] = {}
     for name, sources in fields.items():
         name = "stars" if name == "rating" else name
         read = cells.READERS.get(name, cells.text)
-        read = cache(read) if name in ("genres", "languages", "year", "runtime", "stars") else read
+        read = cache(read) if name in REPETITIVE else read
         lists = [list(map(read, raw[source])) for source in sources]
-        columns[name] = [joined(row) for row in zip(*lists, strict=True)] if lists[1:] else lists[0]
+        is_joined = len(lists) > 1 and name not in (*KEYS, *NUMBERS)
+        columns[name] = [joined(row) for row in zip(*lists, strict=True)] if is_joined else lists[0]
     if "crew" in columns:
         columns["director"] = columns.pop("crew")
     if "stars" in columns:
@@ -85,9 +72,7 @@ def part_of(table: Table, fields: Fields, raw: dict[str, list[str]], format: For
     return part
 
 
-def joined(lists: Sequence[Any]) -> Any:
-    if not isinstance(lists[0], str):
-        return lists[0]
+def joined(lists: Iterable[str]) -> str:
     return "|".join(dict.fromkeys(item for cell in lists for item in cell.split("|") if item))
 
 
@@ -105,14 +90,6 @@ def split_titles(part: Part, movielens: bool) -> None:
     part.columns["title"] = [title for title, _, _ in parsed]
 
 
-def plain_ids(ids: list[str]) -> list[str]:
-    """Undo what a spreadsheet or data frame does to a column of whole numbers, as in 1.0."""
-    marked = [id for id in ids if not id.isdecimal() and any(map(str.isdecimal, id))]
-    if marked and all(re.fullmatch(r"\d+[.,]0+", id) and not re.search(r"[.,]000$", id) for id in marked):
-        return [re.sub(r"[.,]0+$", "", id) for id in ids]
-    return ids
-
-
 def settle_ids(part: Part) -> None:
     columns = part.columns
     if "id" in columns:
@@ -127,7 +104,9 @@ def settle_ids(part: Part) -> None:
 
 def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Part:
     """A table with a row for each film."""
-    unwanted = {"time", "plays", "user", "review", "crew" if "director" in fields else ""}
+    unwanted = {"time", "plays", "user", "review"}
+    if "director" in fields:
+        unwanted.add("crew")
     fields = {name: sources for name, sources in fields.items() if name not in unwanted}
     names = list(dict.fromkeys(source for sources in fields.values() for source in sources))
     raw = dict(zip(names, table.cells(names), strict=True))
@@ -143,7 +122,7 @@ def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Pa
             continue
         if not named[at]:
             why = "without a title" if "title" in fields else "without an id"
-        elif kinds[at] and TELEVISION.search(kinds[at]):
+        elif kinds[at] and cells.is_television(kinds[at]):
             why = "of television"
         elif (id or row) in seen:
             why = "with a repeated id" if id else "repeated"
@@ -156,16 +135,17 @@ def films(table: Table, fields: Fields, format: Format, report: list[str]) -> Pa
         part.columns = {name: [column[at] for at in keep] for name, column in part.columns.items()}
     report.append(f"{table.path}: read {len(keep):,} films.")
     report += skipped(table, table.broken(), "broken")
-    report += [line for why, places in dropped.items() for line in skipped(table, row_numbers(table, places), why)]
+    for why, places in dropped.items():
+        report += skipped(table, table.row_numbers(places), why)
     for name in (name for name in ("year", "runtime", "votes", "rating") if name in fields):
         values, written = part["stars" if name == "rating" else name], raw[fields[name][0]]
         odd = [at for at, value in zip(keep, values, strict=True) if value is None and said(written[at])]
-        report += skipped(table, row_numbers(table, odd), f"unreadable {name} cells")
+        report += skipped(table, table.row_numbers(odd), f"unreadable {name} cells")
     return part
 
 
 def said(cell: str) -> bool:
-    return cell.lower() not in BLANKS and number(cell) != 0
+    return not is_blank(cell) and number(cell) != 0
 
 
 def tags(table: Table, fields: Fields, report: list[str]) -> Part:

@@ -1,6 +1,7 @@
 """A table with a row for each review."""
 
 import html
+import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,10 +11,11 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.dataset import Reviews
-from matinee.sources import cells, events
+from matinee.sources import cells, scales
 from matinee.sources.columns import Fields
-from matinee.sources.parts import Part, key_of, part_of, plain_ids, scale_of
+from matinee.sources.parts import Part, key_of, part_of
 from matinee.sources.tables import Table
+from matinee.sources.values import plain_ids
 
 LONGEST = 6000  # characters of a film's reviews that join its description
 MOST = 12  # reviews that share them
@@ -28,12 +30,14 @@ class Reviewed:
 
 def prose(text: str) -> str:
     """On one line, without HTML."""
-    return " ".join(cells.CONTROLS.sub(" ", html.unescape(MARKUP.sub(" ", text))).split())
+    return cells.one_line(html.unescape(MARKUP.sub(" ", text)))
 
 
 def load(table: Table, fields: Fields, report: list[str]) -> Reviewed:
     key = key_of(fields)
-    naming = {name: fields[name][:1] for name in (key, "year" * (key == "title")) if name in fields}
+    naming = {key: fields[key][:1]}
+    if key == "title" and "year" in fields:
+        naming["year"] = fields["year"][:1]
     wanted = [name for name in (*naming, "user", "rating", "review") if name in fields]
     raw = dict(zip(wanted, table.cells([fields[name][0] for name in wanted]), strict=True))
     texts = [prose(cells.text(cell)) for cell in raw["review"]]
@@ -43,9 +47,9 @@ def load(table: Table, fields: Fields, report: list[str]) -> Reviewed:
     places = [films.setdefault(film, len(films)) for film in zip(*(raw[name] for name in naming), strict=True)]
     part = part_of(table, naming, {naming[name][0]: [film[at] for film in films] for at, name in enumerate(naming)})
     part.rated = part.aside = True
-    stars = np.array(events.marks(raw.get("rating", [""] * len(keep))), np.float32)
-    if scale_of(stars):
-        events.in_fives(stars, table)
+    stars = np.array(scales.scores(raw.get("rating", [""] * len(keep))), np.float32)
+    if scales.scale_of(stars):
+        scales.in_fives(stars, table.path)
     else:
         stars[:] = np.nan
     report.append(f"{table.path}: read {len(keep):,} reviews of {len(films):,} films.")
@@ -69,7 +73,7 @@ def descriptions(reviews: Reviews) -> dict[int, str]:
     by_film = defaultdict[int, dict[str, None]](dict)
     for film, text in zip(reviews.films.tolist(), reviews.texts, strict=True):
         by_film[film][text] = None
-    spread = {film: list(texts)[:: -(-len(texts) // MOST)] for film, texts in by_film.items()}
+    spread = {film: list(texts)[:: math.ceil(len(texts) / MOST)] for film, texts in by_film.items()}
     return {film: " ".join(opening(t, LONGEST // len(texts) - 1) for t in texts) for film, texts in spread.items()}
 
 

@@ -5,14 +5,10 @@ with opened([path]) as tables:
         table.path, table.columns, table.cells(table.columns), table.broken()
 """
 
-import csv
-import glob
-import io
-import json
 import os
 import re
-import zipfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
@@ -21,23 +17,18 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import duckdb
+import numpy as np
 
 from matinee.data.errors import MatineeError
-from matinee.sources import files, layout
-from matinee.sources.files import File
+from matinee.sources import files, grids, layout
+from matinee.sources.files import EXPECTED, File, unreadable
 from matinee.sources.layout import Layout
+from matinee.sources.sql import as_text, literal, pattern, quoted
 
 STREAMED = 2**26  # bytes from which a file may be read where it lies, as UTF-8
-EXPECTED = "Expected a table: CSV, TSV, Excel, JSON, JSON Lines or Parquet, or a folder or zip of them."
-
-
-def literal(text: str) -> str:
-    """Text in SQL. DuckDB's own parameters would import pandas."""
-    return "'" + text.replace("'", "''").replace("\0", "") + "'"
-
-
-def quoted(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+JSON = re.compile(r'\s*(\[\s*[\[\]{"]|\{\s*["}])')
+PAGE = re.compile(r"\s*(<[!?h]|%PDF)")
 
 
 def located(places: Sequence[object], noun: str = "row") -> str:
@@ -73,20 +64,18 @@ class Table:
 
     def query(self, sql: str, arrays: bool = False) -> Any:
         """The rows, or the columns as arrays."""
-        try:
+        with reading(self.db, self.path):
             result = self.db.execute(sql)
             return result.fetchnumpy() if arrays else result.fetchall()
-        except duckdb.Error as error:
-            raise unreadable(self.path, error) from error
 
     def cells(self, columns: Sequence[str]) -> list[list[str]]:
-        """These columns, with cells stripped. Row `i` is about line `i + skip + 1` of the file."""
+        """These columns, with cells stripped."""
         rows = self.query(f"SELECT {', '.join(map(quoted, columns))} FROM {self.view}")
         return [[row[at].strip() if row[at] else "" for row in rows] for at in range(len(columns))]
 
     def lines(self) -> list[str]:
         """The file as it was written, for lists that have no header."""
-        return files.decoded(self.file.whole()).split("\n") if self.file else []
+        return self.file.text().split("\n") if self.file else []
 
     def broken(self) -> list[int]:
         """The rows that could not be split into cells, counted from the top of the file. Ask after reading."""
@@ -99,10 +88,25 @@ class Table:
                 raise MatineeError(f"{self.path}: row {line + self.skip} is over the limit of 2 MB. Shorten it.")
         return sorted({line + self.skip for line, _ in rows})
 
+    def row_numbers(self, places: Any) -> list[int]:
+        """Where rows that were read lie in the file, which has its header and its broken rows too."""
+        rows, broken = np.array(places, int) + self.skip + 1, np.array(self.broken(), int)
+        broken_before = (broken - np.arange(len(broken))).searchsorted(rows, "right")
+        return list((rows + broken_before).tolist())
 
-def unreadable(name: str, error: BaseException) -> MatineeError:
-    cause = str(error).partition("\n")[0][:200]
-    return MatineeError(f"Cannot read {name}: {cause.rstrip('.')}. {EXPECTED}")
+
+@contextmanager
+def reading(db: duckdb.DuckDBPyConnection, name: str) -> Iterator[None]:
+    """DuckDB's errors, as ours."""
+    try:
+        yield
+    except duckdb.Error as error:
+        raise unreadable(name, error) from error
+    except RuntimeError as error:
+        if str(error) != "Query interrupted":  # what it makes of Ctrl-C
+            raise
+        db.interrupt()
+        raise KeyboardInterrupt from None
 
 
 @contextmanager
@@ -113,12 +117,14 @@ def opened(
 
     Why a file in a folder or archive was passed over is added to `skipped`; subtitles, images and video to `media`.
     """
-    with TemporaryDirectory(prefix="matinee-") as scratch:
-        settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-        with duckdb.connect(config=settings | {"temp_directory": str(Path(scratch, "spill"))}) as db:
-            db.execute("SET enable_progress_bar = false")
-            reader = Reader(db, Path(scratch), [] if skipped is None else skipped, media)
-            yield [replace(table, source=at) for at, source in enumerate(sources) for table in reader.source(source)]
+    settings: dict[str, Any] = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+    with (
+        TemporaryDirectory(prefix="matinee-") as scratch,
+        duckdb.connect(config=settings | {"temp_directory": str(Path(scratch, "spill"))}) as db,
+    ):
+        db.execute("SET enable_progress_bar = false")
+        reader = Reader(db, Path(scratch), [] if skipped is None else skipped, media)
+        yield [replace(table, source=at) for at, source in enumerate(sources) for table in reader.source(source)]
 
 
 class Reader:
@@ -164,22 +170,25 @@ class Reader:
         return self.typed(name, "the data frame")
 
     def file(self, file: File) -> list[Table]:
+        """Told by its content, whatever it is called."""
         size, head = file.checked_size(), file.read(2**16)
         if head.startswith(b"PAR1"):
             return [self.parquet(self.saved(file.whole()) if file.packing else file.path, file.name)]
-        if head.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        if head.startswith((files.ZIP, OLD_EXCEL)):
             return self.sheets(file)
-        if head.count(b"\0") > 2 and not head.startswith((b"\xff\xfe", b"\xfe\xff")):
+        if head.count(b"\0") > 2 and not head.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
             raise MatineeError(f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252. {EXPECTED}")
         known, unpacked = layout.known(head), size * (8 if file.packing else 1)
-        if unpacked > STREAMED and file.packing in ("", ".gz") and head[:1] not in b"[{\xff\xfe":
+        json_or_utf16 = head[:1] in b"[{\xff\xfe"
+        if unpacked > STREAMED and file.packing in ("", ".gz") and not json_or_utf16:
             found = known or layout.find(head.decode("utf-8-sig", "replace"))
             if head.isascii() or not found.quote or unpacked > files.MAX_WHOLE:
                 return [self.delimited(file, file.path, found, streamed=True)]
-        text = files.decoded(file.whole(), known.encoding if known else None)
-        if re.match(r'\s*(\[\s*[\[\]{"]|\{\s*["}])', text) or "json" in file.suffix:
-            return [self.grid(file, json_grid(text, file.name))]
-        if not text or text.isspace() or re.match(r"\s*(<[!?h]|%PDF)", text):
+        text = file.text(known.encoding if known else None)
+        if JSON.match(text) or "json" in file.suffix:
+            header, rows = grids.from_json(text, file.name)
+            return [self.converted(file, rows, Layout(",", header))]
+        if not text or text.isspace() or PAGE.match(text):
             raise MatineeError(f"{file.name} is empty, or not a table. {EXPECTED}")
         return [self.text(file, text, known or layout.find(text))]
 
@@ -189,47 +198,36 @@ class Reader:
 
     def text(self, file: File, text: str, found: Layout) -> Table:
         body = "".join(text.split("\n", found.skip)[found.skip :])
+        # Looking for open quotes is slow, so a large text is searched only if its quotes do not pair up.
         if found.quote and (len(body) < 2**22 or body.count('"') % 2):
             body = layout.with_quotes_closed(body, found.separator)
         return self.delimited(file, self.saved(body.encode(errors="replace")), found, streamed=False)
 
-    def grid(self, file: File, rows: Iterable[Sequence[Any]], headed: bool = True) -> Table:
-        out = io.StringIO()
-        csv.writer(out, lineterminator="\n").writerows([cell_text(cell) for cell in row] for row in rows)
-        text = out.getvalue()
-        header = next(csv.reader([text[: 2**16].partition("\n")[0]]), [])
-        found = Layout(",", header or ["title"], 1) if headed else layout.split_by(",", text[: 2**16])[1]
-        table = self.text(file, text, found)
-        return replace(table, file=replace(file, name="", path=self.saved(text.encode(errors="replace"))))
+    def converted(self, file: File, text: str, found: Layout) -> Table:
+        """The table's `lines` are those of the CSV that the file was turned into."""
+        as_csv = File("", self.saved(text.encode(errors="replace")), file.chosen)
+        return replace(self.text(file, text, found), file=as_csv)
 
     def sheets(self, file: File) -> list[Table]:
-        from python_calamine import CalamineError, CalamineWorkbook
-
-        raw = file.whole()
-        if raw.startswith(b"PK"):
-            files.check_archive(zipfile.ZipFile(io.BytesIO(raw)), file.name, len(raw))
-        try:
-            book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-            found = (book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names)
-            sheets = {sheet.name: rows for sheet in found if (rows := sheet.to_python())}
-        except CalamineError as error:
-            raise unreadable(file.name, error) from error
-        if len(sheets) == 1:
-            return [self.grid(file, rows, headed=False) for rows in sheets.values()]
-        return [self.grid(File(f"{file.name}/{name}", file.path, False), rows, False) for name, rows in sheets.items()]
+        sheets, tables = grids.from_workbook(file.whole(), file.name), []
+        for name, text in sheets.items():
+            sheet = file if len(sheets) == 1 else File(f"{file.name}/{name}", file.path, chosen=False)
+            tables.append(self.converted(sheet, text, layout.find(text, ",")))
+        return tables
 
     def delimited(self, file: File, path: Path, found: Layout, streamed: bool) -> Table:
         view, columns = next(self.names), unique(found.header)
         kinds = ", ".join(f"{literal(column)}: 'VARCHAR'" for column in columns)
         # Short rows can be filled out only on one thread.
         how = f"skip = {found.skip}" if streamed else "null_padding = true, parallel = false"
-        self.db.execute(
-            f"""CREATE VIEW {view} AS FROM read_csv({pattern(path)}, columns = {{{kinds}}}, {how},
-            auto_detect = false, header = false, hive_partitioning = false, nullstr = ['', '\\N'],
-            delim = {literal(found.separator)}, quote = {literal(found.quote)}, escape = {literal(found.quote)},
-            compression = '{"gzip" if streamed and file.packing else "none"}', max_line_size = {files.MAX_ROW},
-            store_rejects = true, rejects_table = '{view}_rejects', rejects_scan = '{view}_scans')"""
-        )
+        with reading(self.db, file.name):
+            self.db.execute(
+                f"""CREATE VIEW {view} AS FROM read_csv({pattern(path)}, columns = {{{kinds}}}, {how},
+                auto_detect = false, header = false, hive_partitioning = false, nullstr = ['', '\\N'],
+                delim = {literal(found.separator)}, quote = {literal(found.quote)}, escape = {literal(found.quote)},
+                compression = '{"gzip" if streamed and file.packing else "none"}', max_line_size = {files.MAX_ROW},
+                store_rejects = true, rejects_table = '{view}_rejects', rejects_scan = '{view}_scans')"""
+            )
         header, origin = [cell.strip() for cell in found.header], Origin(path, found, self.scratch in path.parents)
         return Table(self.db, view, file.name, columns, header, file, found.skip, origin=origin if streamed else None)
 
@@ -239,20 +237,14 @@ class Reader:
 
     def typed(self, scan: str, name: str) -> Table:
         view = next(self.names)
-        try:
+        with reading(self.db, name):
             kinds = {row[0]: row[1] for row in self.db.execute(f"DESCRIBE FROM {scan}").fetchall()}
             columns = unique(list(kinds))
             cells = (
                 f"{as_text(quoted(old), kinds[old])} AS {quoted(new)}" for old, new in zip(kinds, columns, strict=True)
             )
             self.db.execute(f"CREATE VIEW {view} AS SELECT {', '.join(cells)} FROM {scan}")
-        except duckdb.Error as error:
-            raise unreadable(name, error) from error
         return Table(self.db, view, name, columns, list(kinds), skip=0)
-
-
-def pattern(path: Path) -> str:
-    return literal(glob.escape(str(path.absolute())))
 
 
 def unique(header: Sequence[str]) -> list[str]:
@@ -261,43 +253,3 @@ def unique(header: Sequence[str]) -> list[str]:
         name = layout.plain(heading)
         columns[name if name and name not in columns else f"{name}_{at}"] = None
     return list(columns)
-
-
-def as_text(column: str, kind: str) -> str:
-    if kind.endswith(("]", ")")) and not kind.startswith(("DECIMAL", "ENUM")):
-        return f"to_json({column})::VARCHAR"
-    if kind in ("DOUBLE", "FLOAT"):  # a column of ids with a gap in it turns into floats
-        return f"nullif(regexp_replace({column}::VARCHAR, '\\.0$', ''), 'nan')"
-    return f"nullif({column}::VARCHAR, '')"
-
-
-def cell_text(cell: Any) -> str:
-    if isinstance(cell, list | dict):
-        return json.dumps(cell, ensure_ascii=False)
-    return "" if cell is None else str(cell).removesuffix(".0" if isinstance(cell, float) else "").replace("\r", "")
-
-
-def json_grid(text: str, name: str) -> list[Sequence[Any]]:
-    """A header and rows, from a list of records, an object that wraps one, or a record on each line."""
-    decoder, documents, blank = json.JSONDecoder(), [], re.compile(r"\s*")
-    try:
-        at = len(text) - len(text.lstrip())
-        while at < len(text):
-            document, at = decoder.raw_decode(text, at)
-            documents.append(document)
-            at = gap.end() if (gap := blank.match(text, at)) else at
-        if len(documents) == 1 and isinstance(top := documents[0], dict) and "title" not in map(layout.plain, top):
-            documents = [max((v for v in top.values() if isinstance(v, list)), key=len, default=top)]
-        items = [item for document in documents for item in (document if isinstance(document, list) else [document])]
-        records = [dict(flat(item)) if isinstance(item, dict) else {"title": item} for item in items]
-    except (ValueError, RecursionError) as error:
-        raise MatineeError(f"{name} is not valid JSON: {error}. Mend it, or export it again.") from error
-    header = list(dict.fromkeys(key for record in records for key in record))
-    if len(header) > 1000:
-        raise MatineeError(f"{name} is not a table. Expected a JSON list with one object for each row.")
-    return [header, *([record.get(key) for key in header] for record in records)]
-
-
-def flat(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in record.items():
-        yield from flat(value, f"{prefix}{key}.") if isinstance(value, dict) else [(prefix + key, value)]

@@ -15,7 +15,7 @@ from urllib.request import HTTPSHandler, Request, build_opener
 from matinee.data import titles
 from matinee.data.errors import MatineeError
 from matinee.data.films import Film
-from matinee.sources import cells, merge, values
+from matinee.sources import cells, joins, values
 
 URL = "https://api.themoviedb.org/3"
 KEYS = "https://www.themoviedb.org/settings/api"
@@ -148,7 +148,7 @@ def is_of(facts: Facts, film: Film) -> bool:
     """Catalogues hold some wrong ids, such as a series' number, which means another film here."""
     if facts["imdb"] and facts["imdb"] == film.text("imdb"):
         return True
-    return merge.agree(names_of(film), [name for name in (facts["title"], facts["aka"]) if name])
+    return joins.agree(names_of(film), [name for name in (facts["title"], facts["aka"]) if name])
 
 
 def best(results: Any, film: Film) -> int | None:

@@ -29,9 +29,8 @@ def ask(films: Films, key: str | None, limit: int | None) -> list[str]:
     asked = waiting[:limit]
     causes = tmdb_cache.fetch(asked, tmdb.Tmdb(key or "")) if asked else []
     unknown = sum(not facts for facts in tmdb_cache.known(asked).values())
-    report = [
-        f"Asked TMDB about {len(asked):,} films" + f"; it has no sure match for {unknown:,}" * bool(unknown) + "."
-    ]
+    unmatched = f"; it has no sure match for {unknown:,}" if unknown else ""
+    report = [f"Asked TMDB about {len(asked):,} films{unmatched}."]
     if causes:
         report.append(f"{len(causes):,} films went unanswered ({causes[-1]}). Run this again to retry them.")
     if left := len(waiting) - len(asked):
@@ -51,8 +50,9 @@ def enriched(dataset: Dataset) -> Dataset:
         cells = {field: film.number(field) if field in NUMBERS else film.text(field) for field in facts}
         guessed = {field for field in guesses if film.number("model_written") and cells.get(field) in guesses[field]}
         for field, fact in facts.items():
-            if fact and (not cells[field] or field in guessed or (field == "title" and not tmdb.names_of(film))):
-                changes[field] |= {row: fact} if fact != cells[field] else {}
+            is_gap = not cells[field] or field in guessed or (field == "title" and not tmdb.names_of(film))
+            if is_gap and fact and fact != cells[field]:
+                changes[field][row] = fact
         if guessed and all(facts[field] for field in guessed):
             changes["model_written"][row] = np.nan
     count = len({row for cells in changes.values() for row in cells})

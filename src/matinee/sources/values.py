@@ -1,4 +1,4 @@
-"""Numbers and dates as people write them."""
+"""Numbers, ids and dates as people write them."""
 
 import math
 import re
@@ -12,6 +12,10 @@ MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", 
 CLOCK = re.compile(r"[T ,]+(\d\d?):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([ap]m)?.*", re.IGNORECASE)
 EITHER_WAY = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
 BLANKS = frozenset(("", "-", "--", "–", "—", "?", "na", "n/a", "#n/a", "nan", "null", "none"))  # never for titles
+
+
+def is_blank(text: str) -> bool:
+    return text.lower() in BLANKS
 
 
 def number(text: str) -> float:
@@ -28,6 +32,14 @@ def count(text: str) -> float:
     return number(re.sub(r"[,.'’\s](?=\d{3}(?!\d))", "", text))
 
 
+def plain_ids(ids: list[str]) -> list[str]:
+    """Undo what a spreadsheet or data frame does to a column of whole numbers, as in 1.0."""
+    marked = [id for id in ids if not id.isdecimal() and any(map(str.isdecimal, id))]
+    if marked and all(re.fullmatch(r"\d+[.,]0+", id) and not re.search(r"[.,]000$", id) for id in marked):
+        return [re.sub(r"[.,]0+$", "", id) for id in ids]
+    return ids
+
+
 def dates(cells: Sequence[str], where: str) -> list[int]:
     """Seconds since 1970 for a column; 0 for a cell that is no date.
 
@@ -42,14 +54,16 @@ def dates(cells: Sequence[str], where: str) -> list[int]:
         raise MatineeError(f"{where} mixes dates such as {days} and {months}. Write them all as YYYY-MM-DD.")
     if doubt and not days and not months:
         raise MatineeError(f"{where}: the date {doubt} could be day/month or month/day. Write the dates as YYYY-MM-DD.")
-    order = not months and bool(days)
-    seconds = {cell: int(time) if 0 < (time := moment(cell, order)) < 2**32 else 0 for cell in distinct}
+    day_first = bool(days) and not months
+    seconds = {cell: int(time) if 0 < (time := moment(cell, day_first)) < 2**32 else 0 for cell in distinct}
     return [seconds[cell] for cell in cells]
 
 
 def moment(text: str, day_first: bool) -> float:
     try:
-        if not math.isnan(value := count(text)) and not EITHER_WAY.match(text) and not 19e6 < value < 21e6:
+        value = count(text)
+        is_date = EITHER_WAY.match(text) or 19e6 < value < 21e6  # 01.02.2024 and 20240201 are no counts
+        if not math.isnan(value) and not is_date:
             if 20_000 < value < 80_000:  # a spreadsheet's count of days
                 return (value - 25_569) * 86_400
             while value >= 1e11:  # thousandths of a second, or finer

@@ -5,8 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from matinee.sources.scales import SCALES
 from matinee.sources.tables import Table
 
+MAX_TITLE = 1000
+EXPECTED = (
+    "Expected an export of Letterboxd, IMDb, Trakt, Netflix, movielens.org or Criticker, "
+    "a table with a Title column, or one title on each line."
+)
+Cells = dict[str, str]  # a row, by field
 # What a file's rows say. Each row of a log is one viewing; None passes the file over.
 Role = Literal["watched", "log", "liked", "watchlist", "not interested"] | None
 
@@ -66,9 +73,14 @@ def by_name(table: Table, alone: bool) -> Role:
     return "watchlist" if "watchlist" in table.path.lower() else "watched"
 
 
-NETFLIX = Service("Netflix", lambda has: has == {"title", "date"}, lambda table, alone: "log")
+def is_netflix(columns: set[str]) -> bool:
+    """A separator at the end of each line makes a column with no name, such as `_2`."""
+    return {name for name in columns if not name.startswith("_")} == {"title", "date"}
+
+
+NETFLIX = Service("Netflix", is_netflix, lambda table, alone: "log")
 PROFILE = Service("Matinee", lambda has: {"kind", "stars", "typed"} <= has)
-PLAIN = Service("list", NAMING.intersection, by_name, (5, 10, 100))
+PLAIN = Service("list", NAMING.intersection, by_name, SCALES)
 SERVICES = (
     Service(
         "Letterboxd", lambda has: "name" in has and ("letterboxduri" in has or {"position", "url"} <= has), letterboxd
