@@ -191,7 +191,8 @@ def test_the_changes_of_every_released_version_apply(path, service, home):
 
 def test_withdrawn_films_leave_room_for_other_suggestions(service):
     for _ in range(4):
-        assert (found := shelves.suggestions(service.library, "space", 1))
+        found = shelves.suggestions(service.library, "space", 1)
+        assert len(found) == 1
         service.library.withdraw(found[0].id)
 
 

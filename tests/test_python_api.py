@@ -34,6 +34,7 @@ MISTAKES = [
     (lambda library: library.profiles.delete(None), "name must be text"),
     (lambda library: matinee.open(FRAME), "library must be text or a path"),
     (lambda library: matinee.build(FRAME, columns=["title"]), "columns must be a dictionary"),
+    (lambda library: matinee.build(FRAME, columns={"title": 0}), "columns must be a dictionary of text"),
 ]
 
 

@@ -14,16 +14,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Some: TypeAlias = T | Iterable[T] | None
 ALSO: dict[Any, Any] = {int: Integral, float: Real, bool: Integral | np.bool_}  # NumPy's numbers count too
-WORDS = {
-    str: "text",
-    int: "a whole number",
-    float: "a number",
-    bool: "True or False",
-    PathLike: "a path",
-    Mapping: "a dictionary",
-    Iterable: "a list",
-    Sequence: "a list",
-}
+WORDS = {str: "text", int: "a whole number", float: "a number", bool: "True or False", PathLike: "a path"}
 
 
 def each(some: Any) -> list[Any]:
@@ -59,6 +50,8 @@ def _fits(value: Any, kind: Any) -> bool:
         return True
     if origin in (Union, UnionType):
         return any(_fits(value, part) for part in parts)
+    if origin is Mapping:
+        return isinstance(value, Mapping) and all(all(map(_fits, pair, parts)) for pair in value.items())
     if origin in (Iterable, Sequence):
         # These can be iterated too, but give letters, keys or columns.
         if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping) or hasattr(value, "columns"):
@@ -71,5 +64,8 @@ def _described(kind: Any) -> str:
     origin, parts = get_origin(kind) or kind, get_args(kind)
     if origin in (Union, UnionType):
         return " or ".join(_described(part) for part in parts if part is not NoneType)
-    words = WORDS.get(origin) or f"a {origin.__name__}"
-    return f"{words} of them" if words == "a list" and parts[0] is not Any else words
+    if origin is Mapping:
+        return f"a dictionary of {_described(parts[1])}"
+    if origin in (Iterable, Sequence):
+        return "a list" if parts[0] is Any else "a list of them"
+    return WORDS.get(origin) or f"a {origin.__name__}"
