@@ -22,11 +22,12 @@ def shared():
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
+def home(tmp_path, tmp_path_factory, monkeypatch):
     """No test sees or changes the user's own library and profiles."""
     monkeypatch.setenv("MATINEE_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("MATINEE_LIBRARY", raising=False)
     monkeypatch.delenv("MATINEE_DATABASE", raising=False)
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.getbasetemp()))  # killed processes leave their scratch there
     return tmp_path / "home"
 
 

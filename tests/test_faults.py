@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -25,6 +26,15 @@ from matinee.cli import main
 for number, words in enumerate(itertools.cycle(json.loads(sys.argv[1]))):
     assert main([word.replace("{}", str(number)) for word in words]) == 0
     print(number, flush=True)
+"""
+# Runs the command, which gets a signal while it holds a copy of what it reads.
+SIGNALLED = """
+import signal, sys
+from matinee.__main__ import start
+from matinee.sources import catalogue
+number = int(sys.argv.pop())
+catalogue.merged = lambda *parts: signal.raise_signal(number)
+start()
 """
 ROWS = 300  # of a history
 
@@ -190,3 +200,13 @@ def test_a_library_from_a_newer_version_is_neither_read_nor_replaced(built, libr
         assert main([*words, "--library", str(library)]) == 1
         assert "from a newer Matinee. Upgrade" in capsys.readouterr().err
     assert {entry: entry.read_bytes() for entry in library.iterdir()} == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_command_that_is_told_to_end_leaves_no_scratch(built, tmp_path, monkeypatch, name):
+    (scratch := tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(scratch))
+    words = [sys.executable, "-c", SIGNALLED, "build", built / "old.csv", str(number := signal.Signals[name].value)]
+    assert subprocess.run(words, capture_output=True).returncode == -number
+    assert not list(scratch.iterdir())

@@ -56,6 +56,10 @@ def test_one_may_stand_for_several_and_numpy_for_python(library):
         assert repr(library.recommend(like=like, genre="Sci-Fi", among=among, n=n, variety=np.float32(0.5))) == plain
 
 
+def test_a_bound_need_not_be_whole(library):
+    assert repr(library.similar(1, min_year=1989.5)) == repr(library.similar(1, min_year=1990))
+
+
 def test_picks_as_a_data_frame(library):
     picks = library.recommend(user=1, n=3)
     frame = picks.to_pandas()

@@ -83,8 +83,6 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         terminal.note("Stopped.")
-        if words is None:  # the process is ours, and all is put away; a normal exit would wait for busy threads
-            os._exit(130)
         return 130
     except OSError as error:
         terminal.note(f"matinee: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")

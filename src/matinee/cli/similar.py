@@ -6,7 +6,7 @@ from matinee.cli import lists
 from matinee.cli.common import add_options, open_library, options
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError, NotFoundError
-from matinee.data.options import SimilarOptions
+from matinee.data.options import FILM_HELP, SimilarOptions
 from matinee.library import Library
 from matinee.ranking.methods import SIMILAR
 
@@ -14,7 +14,7 @@ HEADING = "Films like {}"
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("films", nargs="*", metavar="FILM", help='a title, "Title (1995)", id:6 or tt0113277')
+    parser.add_argument("films", nargs="*", metavar="FILM", help=FILM_HELP)
     parser.add_argument("--all", action="store_true", help="a list for every film")
     add_options(parser, SimilarOptions, SIMILAR)
     lists.add_output(parser)

@@ -45,7 +45,8 @@ class Filters:
             if value is spec.default:
                 continue
             takes_several = spec.default == ()
-            require(spec.name, value, str | Iterable[str] | None if takes_several else spec.type)
+            bound = float | None if spec.name[:4] in ("min_", "max_") else spec.type  # a quantile need not be whole
+            require(spec.name, value, str | Iterable[str] | None if takes_several else bound)
             if takes_several:
                 object.__setattr__(self, spec.name, tuple(each(value)))
             elif value is not None and least is not None and not least <= value <= most:
