@@ -1,45 +1,67 @@
-"""The docs' commands and Python examples run, on the starter, and their links lead somewhere."""
+"""The docs' commands and Python examples run, and their links lead somewhere."""
 
 import re
-import shlex
 import shutil
-from contextlib import nullcontext, redirect_stdout
-from pathlib import Path
+import tomllib
 
+import manual
+import planted
 import pytest
+from manual import PAGES, ROOT, commands, fences
 
+import matinee
 from matinee import opening
-from matinee.cli import main
+from matinee.cli import parser_for
 from matinee.store.folder import FORMAT
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+ON_A_CLUSTER = "spark.md"  # run by test_spark.py
+REFITTING = ("evaluate.md", "enrich.md")  # these name no film, so a small library serves
+EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["optional-dependencies"]
 
 
-def examples(page):
-    return EXAMPLE.findall(page.read_text(encoding="utf-8"))
+def each(pages):
+    return pytest.mark.parametrize("page", list(pages), ids=lambda page: page.name)
+
+
+def has_examples(page):
+    return any(language != "text" for language, _ in fences(page))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
+@each(page for page in PAGES if has_examples(page) and page.name != ON_A_CLUSTER)
 def test_examples_run(page, starter_folder, home, tmp_path, monkeypatch):
-    shutil.copytree(starter_folder, home / f"starter-{FORMAT}-{opening.STARTER_EDITION}")
+    if page.name in REFITTING:
+        matinee.build(planted.films(), planted.ratings(), save=True)
+    else:
+        shutil.copytree(starter_folder, home / f"starter-{FORMAT}-{opening.STARTER_EDITION}")
     monkeypatch.chdir(tmp_path)
-    names = {}
-    for language, code in examples(page):
-        if language == "python":
-            exec(compile(code, page.name, "exec"), names)
-        for line in re.findall(r"^matinee .*", code.replace("\\\n", ""), re.MULTILINE) if language == "sh" else ():
-            command, _, target = line.partition(" > ")
-            with (
-                Path(target.split()[0]).open("w", encoding="utf-8") if target else nullcontext() as file,
-                redirect_stdout(file) if file else nullcontext(),
-            ):
-                assert main(shlex.split(command, comments=True)[1:]) == 0, line
+    manual.run(page, monkeypatch)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@each(filter(has_examples, PAGES))
+def test_commands_name_what_exists(page):
+    """Also those that cannot be run."""
+    for words, _ in commands("".join(code for language, code in fences(page) if language == "sh")):
+        match words:
+            case ["matinee", *arguments]:
+                assert "run" in parser_for(arguments).parse_args(arguments)
+            case ["python", script, *arguments]:
+                source = (ROOT / script).read_text(encoding="utf-8")
+                assert all(f'"{word}"' in source for word in arguments if word.startswith("--"))
+            case ["make", target]:
+                assert f"\n{target}:" in (ROOT / "Makefile").read_text(encoding="utf-8")
+            case ["pip", "install", what]:
+                assert set(re.findall(r"\w+", what)) <= EXTRAS.keys()
+
+
+@each(filter(fences, PAGES))
+def test_no_example_hides_in_a_fence_of_text(page):
+    for language, code in fences(page):
+        assert language in ("sh", "python", "text")
+        assert language != "text" or not re.search(r"^(matinee|pip|make|curl|python) |matinee\.\w+\(", code, re.M)
+
+
+@each(PAGES)
 def test_links_lead_to_files(page):
     links = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8"))
     assert [link for link in links if not (page.parent / link).exists()] == []
