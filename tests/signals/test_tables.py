@@ -77,9 +77,9 @@ def some_people(rng):
 @pytest.mark.parametrize("seed", range(5))
 def test_padding_changes_nobodys_weights(seed):
     tastes, usual = some_people(np.random.default_rng(seed)), np.full(FILMS, 3.5, np.float32)
-    together = Histories.of(Ratings.of(tastes), usual)
+    together = Histories.of(Ratings.of(tastes), usual, {})
     for taste, weights in zip(tastes, together.weights, strict=True):
-        alone = Histories.of(Ratings.of([taste]), usual).weights[0]
+        alone = Histories.of(Ratings.of([taste]), usual, {}).weights[0]
         np.testing.assert_allclose(weights[:, : alone.shape[1]], alone, atol=1e-6)
         assert not weights[:, len(taste) :].any()
 

@@ -84,7 +84,8 @@ class Ratings:
 
     @property
     def lengths(self) -> Array:
-        return np.diff(self.starts)
+        lengths: Array = self.starts[1:] - self.starts[:-1]
+        return lengths
 
     def owners(self) -> Array:
         """The person of each rating."""

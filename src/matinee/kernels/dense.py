@@ -1,9 +1,12 @@
 """Dense films-by-films matrices, on BLAS and LAPACK."""
 
+from ctypes import CFUNCTYPE, POINTER, PYFUNCTYPE, c_char_p, c_int, c_void_p, py_object, pythonapi
+
 import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.kernels.threads import in_parallel
+from matinee.kernels.top import highest
 
 TILE = 256
 
@@ -18,24 +21,41 @@ def mirror(matrix: Array) -> Array:
     return matrix
 
 
+def _lapack(name: str, square: Array) -> int:
+    """Run spotrf or spotri in place, and give its status. SciPy's own wrappers of these stop every other thread."""
+    from scipy import LowLevelCallable
+    from scipy.linalg import cython_lapack
+
+    routine = LowLevelCallable.from_cython(cython_lapack, name)
+    unwrap = PYFUNCTYPE(c_void_p, py_object, c_char_p)(("PyCapsule_GetPointer", pythonapi))
+    address = unwrap(routine.function, routine.signature.encode())
+    number, cells = POINTER(c_int), np.ctypeslib.ndpointer(np.float32, 2, flags=["C", "W"])
+    size, status = c_int(len(square)), c_int()
+    # LAPACK reads the transpose, so its upper triangle is our lower.
+    CFUNCTYPE(None, c_char_p, number, cells, number, number)(address)(b"U", size, square, size, status)
+    return status.value
+
+
 def ridge_inverse(gram: Array, l2: float | Array) -> Array:
     """The inverse of `gram + l2 I`, written over `gram`, which is float32."""
-    from scipy.linalg.lapack import spotrf, spotri
-
-    if not len(gram):
-        return gram
     gram[np.diag_indices_from(gram)] += l2
-    # LAPACK reads the transpose without a copy; its upper triangle is our lower.
-    factor, failed = spotrf(gram.T, overwrite_a=True, clean=False)
-    if failed:
+    if len(gram) and (_lapack("spotrf", gram) or _lapack("spotri", gram)):
         raise np.linalg.LinAlgError("l2 is too small for this matrix")
-    return mirror(spotri(factor, overwrite_c=True)[0].T)
+    return mirror(gram)
 
 
 def ease_weights(gram: Array, l2: float | Array) -> Array:
     """EASE, written over `gram`: `weights[i, j]` is how much film i speaks for film j."""
     weights = ridge_inverse(gram, l2)
     weights *= -1 / weights.diagonal()
+    np.fill_diagonal(weights, 0)
+    return weights
+
+
+def ease_by_people(watched: Array, l2: float) -> Array:
+    """The same weights from people by films, by Woodbury's identity. Quicker with under half as many people."""
+    weights: Array = watched.T @ (ridge_inverse(watched @ watched.T, l2) @ watched)
+    weights /= 1 - weights.diagonal()
     np.fill_diagonal(weights, 0)
     return weights
 
@@ -50,10 +70,9 @@ def strongest(matrix: Array, k: int, signed: bool = True) -> tuple[Array, Array]
 
     def pick(rows: slice) -> None:
         sizes = matrix[rows] if signed else np.abs(matrix[rows])
-        floors = np.partition(sizes, -k, axis=1)[:, -k]
-        for row, (cells, floor) in enumerate(zip(sizes, floors, strict=True), rows.start):
-            best = np.flatnonzero(cells >= floor)
-            columns[row] = best[np.argsort(-cells[best], kind="stable")[:k]]
+        best = highest(sizes, k)
+        order = np.argsort(-np.take_along_axis(sizes, best, 1), kind="stable")
+        columns[rows] = np.take_along_axis(best, order, 1)
         values[rows] = np.take_along_axis(matrix[rows], columns[rows], axis=1)
 
     if k:

@@ -16,7 +16,8 @@ BLOCK = 2**21  # ratings at a time, so that a block stays in the cache
 def gram(starts: Array, films: Array, values: Array | None, head: int) -> Array:
     """Over the films below row `head`. A person's films are distinct and in any order; no values means ones."""
     if (len(starts) - 1) * (head + 1000) ** 2 <= BLAS_WORK:
-        return _by_blas(starts, films, values, head)
+        dense = as_dense(starts, films, values, head)
+        return np.asarray(dense.T @ dense)
     from matinee.kernels.triangle import Triangle, add_rows
 
     total = np.zeros((head, head), np.float32)
@@ -32,10 +33,9 @@ def gram(starts: Array, films: Array, values: Array | None, head: int) -> Array:
     return mirror(total)
 
 
-def _by_blas(starts: Array, films: Array, values: Array | None, head: int) -> Array:
+def as_dense(starts: Array, films: Array, values: Array | None, head: int) -> Array:
     span = slice(starts[0], starts[-1])
     people = np.arange(len(starts) - 1).repeat(np.diff(starts))
     dense = np.zeros((len(starts) - 1, head + 1), np.float32)  # the last column takes the tail
     dense[people, np.minimum(films[span], head)] = 1 if values is None else values[span]
-    total: Array = dense[:, :head].T @ dense[:, :head]
-    return total
+    return dense[:, :head]

@@ -3,15 +3,23 @@
 import numpy as np
 
 from matinee.data.arrays import Array
-from matinee.kernels.jit import kernel
+from matinee.kernels.jit import kernel, prefetch
 
-SPARE = 256
+
+@kernel
+def _fetch_ahead(table: Array, rows: Array, at: int) -> None:
+    """Waiting for rows that lie far apart would take half of the time."""
+    row = rows[min(at + 1 + 1024 // table.strides[0], len(rows) - 1)]
+    for byte in range(0, table.strides[0], 64):
+        prefetch(np.intp(table.ctypes.data) + row * table.strides[0] + byte)
 
 
 @kernel
 def spread_links(targets: Array, strengths: Array, places: Array, films: Array, weights: Array, sums: Array) -> None:
     for person in range(len(films)):
         for at in range(films.shape[1]):
+            _fetch_ahead(targets, films[person], at)
+            _fetch_ahead(strengths, films[person], at)
             film, weight = np.uint32(films[person, at]), weights[person, at]
             if weight and film < len(targets) - 1:
                 for link in range(targets.shape[1]):
@@ -20,49 +28,71 @@ def spread_links(targets: Array, strengths: Array, places: Array, films: Array, 
 
 @kernel
 def pair_links(targets: Array, strengths: Array, films: Array, others: Array, pairs: Array) -> None:
-    width, head = others.shape[1], len(targets) - 1
-    row, columns = np.empty(width + SPARE, np.float32), np.empty(head, np.uint32)
+    head, columns = len(targets) - 1, np.zeros(len(targets), np.uint32)
     for person in range(len(films)):
-        for target in range(head):
-            columns[target] = width + target % SPARE  # other links land in spare cells, which is quicker than a test
-        for column in range(width):
-            row[column] = 0
-            if others[person, column] < head:
-                columns[others[person, column]] = column
+        for at in range(others.shape[1]):
+            columns[min(others[person, at], head)] = at + 1
         for at in range(films.shape[1]):
+            _fetch_ahead(targets, films[person], at)
+            _fetch_ahead(strengths, films[person], at)
             film = np.uint32(films[person, at])
             if film < head:
-                for link in range(targets.shape[1]):
-                    row[columns[targets[film, link]]] = strengths[film, link]
-                for column in range(width):
-                    pairs[person, at, column], row[column] = row[column], 0
+                for link in range(targets.shape[1]):  # a write to the spare column is quicker than a test
+                    pairs[person, at, columns[targets[film, link]]] = strengths[film, link]
+        for at in range(others.shape[1]):
+            columns[min(others[person, at], head)] = 0
 
 
 @kernel
 def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Array, others: Array, out: Array) -> None:
-    most, weighings = films.shape[1] * ids.shape[1], weights.shape[1]
-    places, known = np.empty(size, np.uint32), np.empty(most, np.uint32)
-    sums = np.empty((most, weighings), np.float32)
+    width, weighings = ids.shape[1], weights.shape[1]
+    count, offered = films.shape[1] * width, others.shape[1] * width
+    places, known, known_values = np.empty(size, np.uint32), np.empty(count, np.uint32), np.empty(count, np.float32)
+    known_at, sums = np.empty(count, np.uint32), np.empty(count, np.float32)
+    offered_at, offered_values = np.empty(offered, np.uint32), np.empty(offered, np.float32)
     for person in range(len(films)):
-        seen = 0
         for at in range(films.shape[1]):
             film = np.uint32(films[person, at])
-            for column in range(ids.shape[1]):
-                term = np.uint32(ids[film, column])
-                if term:
-                    if places[term] >= seen or known[places[term]] != term:
-                        places[term], known[seen] = seen, term
-                        for weighing in range(weighings):
-                            sums[seen, weighing] = 0
-                        seen += 1
-                    place, value = places[term], values[film, column]
-                    for weighing in range(weighings):
-                        sums[place, weighing] += weights[person, weighing, at] * value
+            for column in range(width):
+                cell = np.uint32(at * width + column)
+                known[cell], known_values[cell] = ids[film, column], values[film, column]
+        for term in range(count):
+            places[known[term]] = term
+        for term in range(count):
+            known_at[term] = places[known[term]]
         for at in range(others.shape[1]):
+            _fetch_ahead(ids, others[person], at)
+            _fetch_ahead(values, others[person], at)
             other = np.uint32(others[person, at])
-            for column in range(ids.shape[1]):
-                term = np.uint32(ids[other, column])
-                place = places[term]
-                if place < seen and known[place] == term:
-                    for weighing in range(weighings):
-                        out[person, weighing, at, column] = sums[place, weighing] * values[other, column]
+            for column in range(width):
+                cell = np.uint32(at * width + column)
+                offered_at[cell], offered_values[cell] = ids[other, column], values[other, column]
+        for term in range(offered):
+            place = min(places[offered_at[term]], np.uint32(count - 1))
+            offered_values[term] *= np.float32(known[place] == offered_at[term])
+            offered_at[term] = place
+        for weighing in range(weighings):
+            for term in range(count):
+                sums[term] = 0
+            for at in range(films.shape[1]):
+                weight = weights[person, weighing, at]
+                for term in range(np.uint32(at * width), np.uint32(at * width + width)):
+                    sums[known_at[term]] += weight * known_values[term]
+            for term in range(offered):
+                out[person, weighing, term] = sums[offered_at[term]] * offered_values[term]
+
+
+@kernel
+def sum_holders(
+    starts: Array, holders: Array, size: int, terms: Array, worth: Array, films: Array, sums: Array
+) -> None:
+    places = np.empty(size, np.uint32)
+    for person in range(len(terms)):
+        place = np.uint32(0)
+        for term in terms[person]:
+            for entry in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                films[person, place], places[np.uint32(holders[entry])] = holders[entry], place
+                place = np.uint32(place + 1)
+        for at, term in enumerate(terms[person]):
+            for entry in range(np.uint64(starts[term]), np.uint64(starts[term + 1])):
+                sums[person, places[np.uint32(holders[entry])]] += worth[person, at]

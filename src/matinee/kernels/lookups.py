@@ -1,4 +1,4 @@
-"""The three look-ups in sparse tables that every default answer makes. Each writes into its last argument.
+"""The look-ups in sparse tables that default answers make. Each writes into its last arguments.
 
 NumPy serves a process's first answers, since Numba takes longer to import than they do. After that `lookup_loops` takes
 over: it is several times quicker, lets threads run, and adds in the same order, so that no answer changes by a bit.
@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from matinee.data.arrays import Array
+from matinee.data.arrays import Array, spans
 
 PATIENCE = 3000  # look-ups for one person, by when NumPy has lost about the time that Numba's import takes
 _made = 0
@@ -29,17 +29,18 @@ def _for_each_person(lookup: Callable[..., None]) -> Callable[..., None]:
         else:
             from matinee.kernels import lookup_loops
 
-            getattr(lookup_loops, lookup.__name__)(*map(_fixed, (*table, *people[:-1])), people[-1])
+            # Numba compiles anew for each layout, and for arrays that may or may not be written.
+            plain = (rows if rows.flags.carray else rows.copy() for rows in people)
+            getattr(lookup_loops, lookup.__name__)(*map(_read_only, table), *plain)
 
     return run
 
 
-def _fixed(argument: Any) -> Any:
-    """Numba compiles anew for each layout, and for arrays that may be written."""
-    if isinstance(argument, np.ndarray) and (argument.flags.writeable or not argument.flags.c_contiguous):
-        argument = np.ascontiguousarray(argument).view()
-        argument.flags.writeable = False
-    return argument
+def _read_only(part: Any) -> Any:
+    if isinstance(part, np.ndarray) and part.flags.writeable:
+        part = part.view()
+        part.flags.writeable = False
+    return part
 
 
 @_for_each_person
@@ -52,19 +53,19 @@ def spread_links(targets: Array, strengths: Array, places: Array, films: Array, 
 
 @_for_each_person
 def pair_links(targets: Array, strengths: Array, films: Array, others: Array, pairs: Array) -> None:
-    """Fill films by others, which start as zeros, with the links between them."""
+    """Fill films by others, which start as zeros, with the links between them. The first column is a spare."""
     numbers = np.zeros(len(targets), np.min_scalar_type(len(others)))  # of the others, from 1
     numbers.put(others, np.arange(1, len(others) + 1), mode="clip")
     reached = numbers.take(targets.take(films, 0, mode="clip"))
     links = np.flatnonzero(reached > 0)
-    cells = links // targets.shape[1] * len(others) + reached.take(links) - 1
+    cells = links // targets.shape[1] * pairs.shape[1] + reached.take(links)
     pairs.ravel()[cells] = strengths.take(films, 0, mode="clip").take(links)
 
 
 @_for_each_person
 def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Array, others: Array, out: Array) -> None:
-    """Fill weighings by others by terms, which start as zeros: each term's value times its weighted sum in films."""
-    known, offered = ids.take(films, 0).ravel(), ids.take(others, 0)
+    """Fill weighings by the others' terms: each term's value, times its weighted sum over the films."""
+    known, offered = ids.take(films, 0).ravel(), ids.take(others, 0).ravel()
     places = np.empty(size, np.int32)  # junk, which is found out below: clearing it would cost more
     places[known] = np.arange(len(known), dtype=np.int32)
     known_at, offered_at = places.take(known).astype(np.intp), places.take(offered).astype(np.intp)
@@ -72,4 +73,16 @@ def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Arr
     for own, amounts in zip(sums, weights[:, :, None] * values.take(films, 0), strict=True):
         np.add.at(own, known_at, amounts.ravel())
     sums.take(offered_at, 1, out, mode="clip")
-    out *= values.take(others, 0) * (known.take(offered_at, mode="clip") == offered)
+    out *= values.take(others, 0).ravel() * (known.take(offered_at, mode="clip") == offered)
+
+
+@_for_each_person
+def sum_holders(
+    starts: Array, holders: Array, size: int, terms: Array, worth: Array, films: Array, sums: Array
+) -> None:
+    """Begin `films` with the holders of each term. Add the terms' worth to `sums`, at each film's last place."""
+    entries, lengths = spans(starts, terms)
+    films[: len(entries)] = found = holders.take(entries).astype(np.intp)
+    places = np.empty(size, np.intp)
+    places[found] = np.arange(len(found))
+    np.add.at(sums, places.take(found), worth.repeat(lengths))

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from matinee.data.arrays import Array
-from matinee.data.ratings import Ratings, Taste
+from matinee.data.ratings import Ratings
 from matinee.ranking.blends import Blends
 from matinee.ranking.evidence import Evidence
 from matinee.ranking.reasons import PHRASES, listed, shared
@@ -18,13 +18,13 @@ BROAD = ("genres", "keywords")  # so many films share these that they are named 
 
 
 class Account:
-    def __init__(self, model: Model, taste: Taste, films: Array) -> None:
-        self.model, self.taste, self.films = model, taste, films
+    def __init__(self, model: Model, person: Ratings, films: Array) -> None:
+        self.model, self.person, self.taste, self.films = model, person, person[0], films
 
     @cached_property
     def _evidence(self) -> tuple[Histories, Array, Array]:
         evidence = self.model.part(Evidence)
-        person = evidence.histories(Ratings.of([self.taste]))
+        person = evidence.histories(self.person)
         return person, *evidence.itemised(person, self.films)
 
     def stars(self) -> Array:
@@ -46,30 +46,37 @@ class Account:
         return credit
 
     def reasons(self, blends: Blends) -> list[str]:
-        credit, history, films = self.credit(blends), self._evidence[0].films[0].tolist(), self.model.films
-        totals = credit.sum(0)
-        of_liked = totals * (self.taste.stars[::-1, None] >= FOND) if len(self.taste) else totals
-        fond = of_liked.max(0) > 0.5 * totals.max(0)
-        totals = np.where(fond, of_liked, totals)
-        strongest = np.argsort(-totals, 0, kind="stable")[:2]
-        counts = np.take_along_axis(totals, strongest, 0) > np.maximum(0.4 * totals.max(0), 0)
-        # The most telling thing is named that the pick shares with those films, or with another that it gained from.
-        channels = blends.evidence.channels
-        fields = {channels.index(name): name for name in PHRASES if name in channels}
-        by_field = credit[list(fields)]
-        raised, sources = by_field.sum(1).T.tolist(), by_field.argmax(1).T.tolist()
-        reasons = []
-        for at, (row, places) in enumerate(zip(self.films.tolist(), strongest.T.tolist(), strict=True)):
-            causes = [films[history[place]] for place in places[: counts[:, at].sum()]]
-            if not causes:
-                known = self.model.part(Standing.of).fame(self.films[at]) > 0.5
-                reasons.append("a well-known film" if known else "little in your films speaks for it")
-                continue
-            facts = (
-                shared(field, films[row], causes + [films[history[source]]] * (gain > 0 and field not in BROAD))
-                for field, gain, source in zip(fields.values(), raised[at], sources[at], strict=True)
-            )
-            names = listed([str(film) if film.title == films[row].title else film.title for film in causes])
-            why = f"because you {'liked' if fond[at] else 'watched'} {names}"
-            reasons.append(f"{why}; {fact}" if (fact := next(filter(None, facts), "")) else why)
-        return reasons
+        credit, (person, _, pairs), picks = self.credit(blends), self._evidence, np.arange(len(self.films))
+        fond, first, second = self._causes(credit.sum(0).T)
+        fields = [name for name in PHRASES if name in blends.evidence.channels]
+        channels = np.array([blends.evidence.channels.index(name) for name in fields], int)
+        # For each pick and field, the films that it may be said to share that with: the causes, or one it gained from.
+        gained = np.where(credit[channels].sum(1) > 0, credit[channels].argmax(1), -1)
+        gained[[field in BROAD for field in fields]] = -1
+        places = np.stack(np.broadcast_arrays(first, second, gained))
+        places[pairs[channels[:, None], places, picks] <= 0] = -1
+        rows = np.append(person.films[0], -1)
+        each = self.films, fond, rows[first], rows[second], rows[places].T
+        return [self._reason(fields, *pick) for pick in zip(*(column.tolist() for column in each), strict=True)]
+
+    def _causes(self, credit: Array) -> tuple[Array, Array, Array]:
+        """For each pick: whether liked films speak for it, and the places of the two that do most; -1 for none."""
+        of_liked = credit * (self.taste.stars[::-1] >= FOND) if len(self.taste) else credit
+        fond = of_liked.max(1) > 0.5 * credit.max(1)
+        credit = np.where(fond[:, None], of_liked, credit)
+        first, most = credit.argmax(1), credit.max(1)
+        credit[np.arange(len(credit)), first] = 0
+        return fond, np.where(most > 0, first, -1), np.where(credit.max(1) > 0.4 * abs(most), credit.argmax(1), -1)
+
+    def _reason(self, fields: list[str], row: int, fond: bool, first: int, second: int, alike: list[list[int]]) -> str:
+        films, film = self.model.films, self.model.films[row]
+        if first < 0:
+            known = self.model.part(Standing.of).fame(np.array(row)) > 0.5
+            return "a well-known film" if known else "little in your films speaks for it"
+        causes, title = [films[cause] for cause in (first, second) if cause >= 0], film.title
+        names = listed([str(cause) if (name := cause.title) == title else name for cause in causes])
+        why = f"because you {'liked' if fond else 'watched'} {names}"
+        for field, rows in zip(fields, alike, strict=True):  # the most telling field comes first
+            if max(rows) >= 0 and (fact := shared(field, film, [films[other] for other in rows if other >= 0])):
+                return f"{why}; {fact}"
+        return why

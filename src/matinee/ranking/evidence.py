@@ -1,5 +1,7 @@
 """Everything the signals say about candidates for a person, as one named stack of features."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from matinee.data.arrays import Array, under
@@ -32,15 +34,11 @@ class Evidence:
 
         self.content = model.part(Content)
         self.watched = model.arrays["popularity.watched"]
-        self._leads = self.content.by_field(LEADS)
+        self._leads = self.content.by_field(LEADS) @ self.content.terms.fields
         self.popularity = popularity.Popularity(under("popularity", model.arrays))
         self.vectors = {name: Vectors(**arrays) for name, arrays in tables("vectors").items()}
         self.links = {name: Links(**arrays) for name, arrays in tables("links").items()}
-        self.tables: list[Vectors | Links | Terms] = [
-            *self.vectors.values(),
-            *self.links.values(),
-            self.content.personal,
-        ]
+        self.tables: list[Links | Terms] = [*self.links.values(), self.content.personal]
         self.channels = [
             *(
                 f"{name} {kind}"
@@ -52,25 +50,29 @@ class Evidence:
         ]
         self.names = [f"{channel}/{weighing}" for channel in self.channels for weighing in WEIGHINGS]
         self.names += popularity.FEATURES
+        self.histories = lru_cache(2)(self._histories)  # a list's reasons ask for them again
 
-    def histories(self, people: Ratings) -> Histories:
-        return Histories.of(people, self.popularity.usual_stars)
+    def _histories(self, people: Ratings) -> Histories:
+        return Histories.of(people, self.popularity.usual_stars, self.vectors)
 
-    def related(self, films: Array, weights: Array) -> tuple[Array, Array]:
-        return self.content.related(films, weights[:, None] * (self._leads @ self.content.terms.fields))
+    def related(self, films: Array, weights: Array | None = None) -> tuple[Array, Array]:
+        return self.content.related(films, self._leads if weights is None else weights[..., None] * self._leads)
 
     def features(self, people: Histories, candidates: Array, recent: bool = False) -> Array:
         """People by names by candidates. What follows what is left at zero unless the question is `recent`."""
-        sums = (
-            np.zeros((len(people), len(WEIGHINGS), candidates.shape[1]), np.float32)
-            if table is self.links.get("after") and not recent
-            else table.affinity(people.films, people.weights, candidates).reshape(len(people), -1, candidates.shape[1])
-            for table in self.tables
-        )
-        return np.concatenate([*sums, self.popularity.features(people, candidates)], 1)
+        shape = len(people), -1, candidates.shape[1]
+        sums = [space.along(people.tastes[name], candidates) for name, space in self.vectors.items()]
+        for table in self.tables:
+            if table is self.links.get("after") and not recent:
+                sums.append(np.zeros((len(people), len(WEIGHINGS), candidates.shape[1]), np.float32))
+            else:
+                sums.append(table.affinity(people.films, people.weights, candidates))
+        alone = self.popularity.features(people, candidates)
+        return np.concatenate([*(each.reshape(shape) for each in sums), alone], 1)
 
     def itemised(self, person: Histories, candidates: Array) -> tuple[Array, Array]:
         """For one person: the features, and the channels by films by candidates that they are sums of."""
-        pairs = np.concatenate([table.pairs(person.films[0], candidates) for table in self.tables])
+        tables: list[Vectors | Links | Terms] = [*self.vectors.values(), *self.tables]
+        pairs = np.concatenate([table.pairs(person.films[0], candidates) for table in tables])
         sums = (person.weights[0] @ pairs).reshape(1, -1, len(candidates))
         return np.concatenate([sums, self.popularity.features(person, candidates[None])], 1), pairs

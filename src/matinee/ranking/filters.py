@@ -1,12 +1,14 @@
 """Which films a list may hold."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import fields
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import chain
 
 import numpy as np
 
-from matinee.data.arrays import Array
+from matinee.data.arrays import Array, Arrays, Texts, named, starts_of, under
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.genres import genre_key
 from matinee.data.languages import language_code
@@ -82,13 +84,15 @@ class Sieve:
             raise MatineeError(f"This library has no {' or '.join(columns)} for any film, so it cannot filter by that.")
         holders, wanted = np.zeros(len(self.films), bool), normal(value)
         for column in columns:
-            holders[self.model.part(_index, column, normal).get(wanted, [])] = True
+            names, starts, rows = self.model.part(_index, column, normal)
+            if wanted and (at := names.find(wanted)) is not None:
+                holders[rows[starts[at] : starts[at + 1]]] = True
         if holders.any() or (columns == ("languages",) and wanted):
             return holders
         from rapidfuzz import process
 
-        names = {name for column in columns for cell in set(self.films.text(column)) for name in cell.split("|")}
-        near = process.extract(value, sorted(names - {""}), processor=str.lower, limit=5)
+        spelt = {name for column in columns for cell in set(self.films.text(column)) for name in cell.split("|")}
+        near = process.extract(value, sorted(spelt - {""}), processor=str.lower, limit=5)
         message = f"No film in this library has {value!r} in its {' or '.join(columns)}."
         raise NotFoundError(message, [name for name, _, _ in near])
 
@@ -104,12 +108,17 @@ class Sieve:
         return np.concatenate([rows[:famous], rest[:poor]])
 
 
-def _index(model: Model, column: str, normal: Callable[[str], str | None]) -> dict[str | None, list[int]]:
-    spelt: dict[str, list[int]] = {}
-    for row, cell in enumerate(model.films.text(column)):
-        for name in cell.split("|") if cell else ():
-            spelt.setdefault(name, []).append(row)
-    index: dict[str | None, list[int]] = {}
-    for name, rows in spelt.items():
-        index.setdefault(normal(name), []).extend(rows)
-    return index
+def _index(model: Model, column: str, normal: Callable[[str], str | None]) -> tuple[Texts, Array, Array]:
+    """The column's values in their normal form, and each one's span of the rows that have it."""
+
+    def fit() -> Arrays:
+        index, known = defaultdict[str, list[int]](list), cache(normal)
+        for row, cell in enumerate(model.films.text(column)):
+            for name in cell.split("|") if cell else ():
+                index[known(name) or ""].append(row)
+        starts = starts_of(np.array([len(rows) for rows in index.values()], int))
+        rows = np.fromiter(chain.from_iterable(index.values()), np.int32)
+        return {**named("names", Texts.of(index).arrays()), "starts": starts, "rows": rows}
+
+    kept = model.kept(f"holders-{column}", fit)
+    return Texts(**under("names", kept)), kept["starts"], kept["rows"]

@@ -12,6 +12,7 @@ from matinee.ranking.net import Lists
 
 PUPILS = 4000  # people of the sample who do the exercises
 HOLES = 0.15  # the share of a history hidden at random
+STARRED = 24  # of a person's hidden ratings teach the stars
 RETURN_WEIGHT = 0.8
 NEWCOMER_WEIGHT = 0.8
 
@@ -72,26 +73,16 @@ def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
     newcomers = replace(people, stars=np.full_like(people.stars, 5), times=np.zeros_like(people.times))
     # Any stretch of what is hidden at the end can be followed on from.
     lead_in = _first(people, ~past, rng.integers(3, 11, len(people)).clip(max=people.sums(~past) // 2))
-    return people.where(known), [
-        Exercise("stars", undated.where(known), people.where(holes), people.where(~holes)),
-        Exercise("whole", undated.where(known), people.where(holes), people.where(~holes)),
-        Exercise("whole", newcomers.where(named), people.where(~known), people.where(known), NEWCOMER_WEIGHT),
-        Exercise(
-            "whole", people.where(past), people.where(_first(people, later, 40)), people.where(past), RETURN_WEIGHT
-        ),
-        Exercise("recent", people.where(past), people.where(_first(people, following, 10)), people.where(past)),
-        Exercise(
-            "recent",
-            people.where(past | lead_in),
-            people.where(_first(people, ~past & ~lead_in, 10)),
-            people.where(past | lead_in),
-        ),
+    seen, before, led_in = people.where(known), people.where(past), people.where(past | lead_in)
+    with_holes = undated.where(known), people.where(holes), people.where(~holes)
+    return seen, [
+        Exercise("stars", *with_holes),
+        Exercise("whole", *with_holes),
+        Exercise("whole", newcomers.where(named), people.where(~known), seen, NEWCOMER_WEIGHT),
+        Exercise("whole", before, people.where(_first(people, later, 40)), before, RETURN_WEIGHT),
+        Exercise("recent", before, people.where(_first(people, following, 10)), before),
+        Exercise("recent", led_in, people.where(_first(people, ~past & ~lead_in, 10)), led_in),
     ]
-
-
-def _keys(owners: Array, films: Array) -> Array:
-    keys: Array = owners.astype(np.int64) << 32 | films
-    return keys
 
 
 def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:
@@ -103,26 +94,27 @@ def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:
         shown, wanted = exercise.shown.take(useful[block]), liked.take(useful[block])
         people = pool.evidence.histories(shown)
         films, real = pool.shortlist(people, exercise.barred.take(useful[block]), CANDIDATES, recent)
-        hits = np.isin(_keys(np.arange(len(block))[:, None], films), _keys(wanted.owners(), wanted.films))
-        worth = (exercise.weight / wanted.lengths[:, None] ** 0.6).astype(
-            np.float32
-        )  # keen raters must not drown the rest
-        likes = shown.sums(~(shown.stars < LIKED))[:, None] + wanted.lengths[:, None]
-        keep = hits.any(1)
-        weights = (real * worth * likes).astype(np.float32) if exercise.blend == "unrated" else real.astype(np.float32)
-        lists.append((pool.evidence.features(people, films, recent)[keep], (hits * worth)[keep], weights[keep]))
+        sought = np.zeros((len(block), len(pool) + 1), bool)
+        sought[wanted.owners(), pool.places[wanted.films]] = True
+        hits = np.take_along_axis(sought, pool.places[films], 1)
+        worth = exercise.weight / wanted.lengths[:, None] ** 0.6  # keen raters must not drown the rest
+        targets, weights = (hits * worth).astype(np.float32), real.astype(np.float32)
+        if exercise.blend == "unrated":  # as `chance_slope` takes them
+            weights *= worth * (shown.sums(~(shown.stars < LIKED)) + wanted.lengths)[:, None]
+        found = hits.any(1)
+        lists.append((pool.evidence.features(people, films, recent)[found], targets[found], weights[found]))
     return lists
 
 
 def star_lists(exercise: Exercise, evidence: Evidence) -> list[Lists]:
     """Some of each person's hidden ratings, with how far the stars lie from the usual as targets."""
-    hidden = exercise.hidden.where(_first(exercise.hidden, ~np.isnan(exercise.hidden.stars), 24))
+    hidden = exercise.hidden.where(_first(exercise.hidden, ~np.isnan(exercise.hidden.stars), STARRED))
     useful = np.flatnonzero(hidden.lengths)
     lists = []
     for block in blocks(exercise.shown.take(useful)):
         people, rated = evidence.histories(exercise.shown.take(useful[block])), hidden.take(useful[block])
-        real = np.arange(24) < rated.lengths[:, None]
-        places = (rated.starts[:-1, None] + np.arange(24)) * real
+        real = np.arange(STARRED) < rated.lengths[:, None]
+        places = (rated.starts[:-1, None] + np.arange(STARRED)) * real
         films = rated.films[places]
         targets = rated.stars[places] - evidence.popularity.usual_stars[films] - people.offset
         lists.append((evidence.features(people, films), targets, real.astype(np.float32)))

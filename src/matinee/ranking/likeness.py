@@ -79,7 +79,9 @@ class Likeness:
         return kinship
 
     def between(self, films: Array, others: Array) -> Array:
-        return np.where(films[:, None] == others, 1, self.parts(films, others[None].repeat(len(films), 0))[1].sum(0))
+        """Films by others, which are the same for all or a row for each."""
+        others = np.broadcast_to(others, (len(films), others.shape[-1]))
+        return np.where(films[:, None] == others, np.float32(1), self.parts(films, others)[1].sum(0))
 
     def respects(self, film: Array, other: Array) -> dict[str, float]:
         parts, shares = self.parts(film, other[None])

@@ -1,7 +1,8 @@
 """Lists for a film, a person, a group, and everyone."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from matinee.ranking.blends import Blends
 from matinee.ranking.candidates import blocks
 from matinee.ranking.filters import Selection
 from matinee.ranking.methods import ForFilms, ForPeople, for_films, for_people
-from matinee.ranking.order import arrange, best, depth
+from matinee.ranking.order import arrange, arrange_each, best, depth
 from matinee.ranking.personal import Personal
 from matinee.ranking.reasons import listed
 from matinee.signals.model import Model
@@ -63,27 +64,29 @@ def recommend(model: Model, group: Sequence[Taste], options: RecommendOptions, s
         films, scores = _agreed(model, method, people, barred, selection, depth(options))
     else:
         (films,), (scores,) = method.rank(people, barred, selection, depth(options))
-    return _personal_list(model, method, group, *arrange(model, films, scores, options))
+    rows, scores = arrange(model, films, scores, options)
+    story = Story(model, method, people, range(len(group)), rows)
+    return Picks(listed([taste.name for taste in group]), model.films, rows, scores, story.reasons, story.stars)
 
 
 def recommend_to_all(model: Model, people: Ratings, options: RecommendOptions, selection: Selection) -> Iterator[Picks]:
     method = for_people(model, options)
 
-    def lists_of(chunk: Ratings) -> list[Picks]:
-        lists = {}
+    def lists_of(chunk: Ratings) -> tuple[Ratings, dict[int, tuple[Array, Array]]]:
+        lists: dict[int, tuple[Array, Array]] = {}
         for block in blocks(chunk):
-            some = chunk.take(block)
-            nothing = np.zeros((len(block), 0), int)
+            some, nothing = chunk.take(block), np.zeros((len(block), 0), int)
             ranked = method.rank(some, some, selection, depth(options)) if len(selection.rows) else (nothing, nothing)
-            for person, films, scores in zip(block.tolist(), *ranked, strict=True):
-                lists[person] = _personal_list(model, method, [chunk[person]], *arrange(model, films, scores, options))
-        return [lists[person] for person in range(len(chunk))]
+            lists.update(zip(block.tolist(), arrange_each(model, *ranked, options), strict=True))
+        return chunk, lists
 
     firsts = range(0, len(people), size := int(np.clip(len(people) // 8, 1, 1024)))
     chunks = (people.between(first, min(first + size, len(people))) for first in track("Listing people", firsts))
     with blas_on_one_thread():
-        for lists in in_parallel(lists_of, chunks):
-            yield from lists
+        for chunk, lists in in_parallel(lists_of, chunks):
+            for person, name in enumerate(chunk.people):
+                story = Story(model, method, chunk, (person,), lists[person][0])
+                yield Picks(name, model.films, *lists[person], story.reasons, story.stars)
 
 
 def _agreed(
@@ -109,21 +112,31 @@ def _agreed(
     return rows, np.sqrt(np.sqrt(joy.mean(0) * joy.min(0)))
 
 
-def _personal_list(model: Model, method: ForPeople, group: Sequence[Taste], rows: Array, scores: Array) -> Picks:
-    accounts = [Account(model, taste, rows) for taste in group]
+@dataclass
+class Story:
+    """The reasons and stars of a list for some of these people."""
 
-    def explain() -> list[str]:
-        reasons = [method.explain(account) if len(rows) else [] for account in accounts]
-        if len(group) == 1:
+    model: Model
+    method: ForPeople
+    people: Ratings
+    members: Sequence[int]
+    rows: Array
+
+    @cached_property
+    def accounts(self) -> list[Account]:
+        alone = [self.people] if len(self.people) == 1 else [self.people.between(at, at + 1) for at in self.members]
+        return [Account(self.model, person, self.rows) for person in alone if len(self.rows)]
+
+    def reasons(self) -> list[str]:
+        reasons = [self.method.explain(account) for account in self.accounts]
+        if len(reasons) == 1:
             return reasons[0]
-        whys = zip(*reasons, strict=True)
-        return ["; ".join(_for(taste.name, why) for taste, why in zip(group, each, strict=True)) for each in whys]
+        names = [account.taste.name for account in self.accounts]
+        return ["; ".join(map(_for, names, whys)) for whys in zip(*reasons, strict=True)]
 
-    def predict() -> dict[str, Array]:
-        can = len(rows) and model.part(Blends, False).has_stars
-        return {account.taste.name: account.stars() for account in accounts if can}
-
-    return Picks(listed([taste.name for taste in group]), model.films, rows, scores, explain, predict)
+    def stars(self) -> dict[str, Array]:
+        has_stars = self.model.part(Blends, False).has_stars
+        return {account.taste.name: account.stars() for account in self.accounts if has_stars}
 
 
 def _for(name: str, why: str) -> str:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from matinee.data.arrays import Array, Arrays, under
+from matinee.data.progress import track
 from matinee.kernels.threads import blas_on_one_thread, in_parallel
+from matinee.kernels.top import highest
 from matinee.ranking.filters import Selection
 from matinee.ranking.likeness import Likeness
 from matinee.ranking.order import best
@@ -16,9 +18,9 @@ GROWN_UP = ("horror", "thriller", "crime", "war", "filmnoir")
 SEQUELS = 3  # of a film's own series in any ten places
 CANDIDATES = 64  # from each source
 NEAR_VECTORS = 2048  # the best-known films, searched by their vectors
-BLOCK = 6000  # pairs of films scored at a time
+BLOCK = 12_000  # pairs of films scored at a time
 READY = 20  # the length of the lists that a build stores
-RATINGS_PER_LIST = 300  # a build stores one list for this many ratings, which adds about a tenth to its time
+RATINGS_PER_LIST = 300  # a build stores one list for this many ratings, which adds about a fifth to its time
 
 
 class MoreLike(Likeness):
@@ -84,23 +86,16 @@ class MoreLike(Likeness):
         return 0 if selection.whole and self.searched else max(1024, n + 1)
 
     def _candidates(self, films: Array, selection: Selection, n: int) -> Array:
-        """In rising order, with repeats. A film pads its own row."""
+        """In rising order, with repeats."""
         count = min(max(CANDIDATES, n), len(self.films))
-        by_terms = films[:, None].repeat(2 * count, 1)
-        for at, row in enumerate(by_terms):
-            related, shares = self.evidence.related(films[at : at + 1], np.ones(1))
-            related = related[_highest(shares * selection.allowed[related], 2 * count)]
-            row[: len(related)] = related
+        by_terms, shares = self.evidence.related(films[:, None])
+        shares *= selection.allowed.take(by_terms)
+        by_terms = np.take_along_axis(by_terms, highest(shares, 2 * count), 1)
         known = selection.rows[: max(NEAR_VECTORS, count + 1)]
         rows = slice(len(known)) if len(known) and known[-1] == len(known) - 1 else known
-        by_vectors = [known[_highest(space[films] @ space[rows].T, count)] for space in self.searched]
+        by_vectors = [known[highest(space[films] @ space[rows].T, count)] for space in self.searched]
         spare = known[None, : self._spare(selection, n)].repeat(len(films), 0)
         return np.sort(np.concatenate([by_terms, *by_vectors, spare], 1))
-
-
-def _highest(scores: Array, count: int) -> Array:
-    """The places of the highest scores in each row."""
-    return (scores.argpartition(-count) if scores.shape[-1] > count else scores.argsort())[..., -count:]
 
 
 def _space_out(scores: Array, kin: Array) -> None:
@@ -117,6 +112,7 @@ def fit(model: Model) -> Arrays:
     size = min(len(model.films), int(model.arrays["popularity.watched"].sum()) // RATINGS_PER_LIST)
     films, scores = np.zeros((size, READY), np.int32), np.full((size, READY), -np.inf, np.float32)
     everything = Selection(np.ones(len(model.films), bool), whole=True)
-    for film, (others, worth) in enumerate(MoreLike(model).rank_all(size, everything, READY)):
+    lists = MoreLike(model).rank_all(size, everything, READY) if size else iter(())
+    for film, (others, worth) in zip(track("Finding similar films", range(size)), lists, strict=True):
         films[film, : len(others)], scores[film, : len(others)] = others, worth
     return {"films": films, "scores": scores}

@@ -95,20 +95,22 @@ class Net:
         columns = columns[some.std((0, 2))[columns] > 1e-5]  # a feature that never varied says nothing
         some, width = some.take(columns, 1), len(columns)
         centre, scale = some.mean((0, 2))[:, None], 1 / some.std((0, 2))[:, None]
-        inputs, end = np.ones((*targets.shape, width + 1), np.float32), 0  # the ones carry the bias
-        for features, _, _ in sheets:
-            inputs[end : (end := end + len(features)), :, :width] = _squash(features.take(columns, 1), centre, scale).mT
+        inputs = np.empty((*targets.shape, width + 1), np.float32)
+        ends = np.cumsum([len(features) for features, _, _ in sheets])
+        for part, (features, _, _) in zip(np.split(inputs, ends[:-1]), sheets, strict=True):
+            part[..., :width] = _squash(features.take(columns, 1), centre, scale).mT
+            part[..., width] = 1  # carries the bias
         first = rng.standard_normal((MEMBERS, HIDDEN, width + 1), np.float32) * (0.5 / (width + 1) ** 0.5)
         second = rng.standard_normal((MEMBERS, 1, HIDDEN), np.float32) * 0.1
         moments = [(np.zeros_like(layer), np.zeros_like(layer)) for layer in (first, second)]
         for step in range(1, steps + 1):
             lists = rng.integers(len(inputs), size=(MEMBERS * BATCH))
             batch = inputs[lists].reshape(MEMBERS, -1, width + 1)
-            hidden = np.maximum(first @ batch.mT, 0)
-            error = slope((second @ hidden).reshape(len(lists), -1), targets[lists], weights[lists]).reshape(
-                MEMBERS, 1, -1
-            )
-            gradients = ((hidden > 0) * error) @ batch * second.mT, error @ hidden.mT
+            hidden = first @ batch.mT
+            hidden *= (active := hidden > 0)
+            outputs = (second @ hidden).reshape(len(lists), -1)
+            error = slope(outputs, targets[lists], weights[lists]).reshape(MEMBERS, 1, -1)
+            gradients = (active * error) @ batch * second.mT, error @ hidden.mT
             rate = RATE * min(1, step / 20) * (1 - step / steps)
             for layer, gradient, (mean, square) in zip((first, second), gradients, moments, strict=True):
                 mean += 0.1 * (gradient - mean)

@@ -7,6 +7,7 @@ from matinee.data.options import ListOptions
 from matinee.ranking.likeness import Likeness
 from matinee.signals.model import Model
 
+FEW = 200  # candidates, which are quicker to sort whole
 VARIED = 200  # variety reorders at most this many places
 
 
@@ -17,7 +18,7 @@ def depth(options: ListOptions) -> int:
 
 def best(films: Array, scores: Array, n: int) -> tuple[Array, Array]:
     """Ties go to the lower row, which is the better-known film."""
-    floor = np.partition(scores, -n)[-n] if len(scores) > 4 * n + 200 else -np.inf
+    floor = np.partition(scores, -n)[-n] if len(scores) > FEW + 4 * n else -np.inf
     kept = np.flatnonzero(scores >= floor if floor > -np.inf else scores > floor)
     kept = kept[np.lexsort((films[kept], -scores[kept]))[:n]]
     return films[kept], scores[kept]
@@ -30,6 +31,15 @@ def arrange(model: Model, films: Array, scores: Array, options: ListOptions) -> 
         order = np.concatenate([first, np.setdiff1d(np.arange(len(films)), first)])
         films, scores = films[order], scores[order]
     return films[: options.n], scores[: options.n]
+
+
+def arrange_each(model: Model, films: Array, scores: Array, options: ListOptions) -> list[tuple[Array, Array]]:
+    """Many lists. Short ones are sorted together, which lets other threads run."""
+    if scores.shape[1] > FEW + 4 * options.n or options.variety:
+        return [arrange(model, *candidates, options) for candidates in zip(films, scores, strict=True)]
+    order = np.lexsort((films, -scores))[:, : options.n]
+    films, scores = np.take_along_axis(films, order, 1), np.take_along_axis(scores, order, 1)
+    return [(films[at, :size], scores[at, :size]) for at, size in enumerate((scores > -np.inf).sum(1).tolist())]
 
 
 def _varied(model: Model, films: Array, scores: Array, options: ListOptions) -> Array:

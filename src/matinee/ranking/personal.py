@@ -18,6 +18,7 @@ from matinee.signals.model import Model
 from matinee.signals.standing import PASSED_OVER, Standing
 
 DISLIKE = 8.0  # how far a film falls for being just like a disliked one, where 1 is e times less likely
+MOST_AVOIDED = 32  # only the latest count
 SHORTLISTED = 0.3  # about this share of the films that people go on to like are on their shortlist
 HALF_SCORE = 1 / 40  # the share of a shortlist's chances that scores 0.5
 
@@ -91,10 +92,10 @@ class Personal:
     def _push(self, people: Histories, films: Array) -> Array:
         """Nobody in the ratings names films to avoid, so the blend cannot learn what that means."""
         push = np.zeros(films.shape, np.float32)
-        for person in np.flatnonzero(people.avoided.any(1)):
-            places = np.flatnonzero(people.avoided[person])[:32]
-            alike = self.model.part(Likeness).between(people.films[person, places], films[person])
-            push[person] = DISLIKE * (alike * people.avoided[person, places, None]).max(0)
+        if people.avoided.any():
+            person, place = np.nonzero(people.avoided * ((people.avoided > 0).cumsum(1) <= MOST_AVOIDED))
+            alike = self.model.part(Likeness).between(people.films[person, place], films[person])
+            np.maximum.at(push, person, DISLIKE * alike * people.avoided[person, place, None].astype(np.float32))
         return push
 
     def predict(self, people: Ratings, films: Array) -> Array:

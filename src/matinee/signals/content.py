@@ -6,9 +6,10 @@ from itertools import chain
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, spans, starts_of, under
+from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, starts_of, under
 from matinee.data.films import Films
 from matinee.data.genres import genre_key
+from matinee.kernels import lookups
 from matinee.signals import words
 from matinee.signals.model import Model
 from matinee.signals.tables import Terms, unit
@@ -150,13 +151,17 @@ class Content:
         self.personal = Terms(arrays["personal.ids"], arrays["personal.weights"], narrow, size)
 
     def related(self, films: Array, weights: Array) -> tuple[Array, Array]:
-        """Films that share a term with these, and roughly how much they share (0 on a film's repeats)."""
-        places, lengths = spans(self.arrays["champions.starts"], self.terms.ids[films].ravel())
-        others = self.arrays["champions.films"].take(places)
-        worth = np.square(self.terms.weights[films]) * weights
-        place = np.empty(len(self.terms.ids), np.int32)
-        place[others] = np.arange(len(others))
-        return others, np.bincount(place.take(others), worth.ravel().repeat(lengths), len(others))
+        """For each row of films: those that share a term with them, and roughly how much they share.
+
+        `weights` are for their terms. Repeats share nothing, and nor does the row's first film where it pads.
+        """
+        starts, champions = self.arrays["champions.starts"], self.arrays["champions.films"]
+        terms = self.terms.ids.take(films, 0).reshape(len(films), -1)
+        worth = (np.square(self.terms.weights.take(films, 0)) * weights).reshape(terms.shape)
+        others = films[:, :1].astype(np.int32).repeat((starts[terms + 1] - starts[terms]).sum(1).max(), 1)
+        shares = np.zeros(others.shape, np.float32)
+        lookups.sum_holders((starts, champions, len(self.terms.ids)), terms, worth, others, shares)
+        return others, shares
 
     def matrix(self, rows: Array, field_weights: Array) -> Sparse:
         """These films by terms."""

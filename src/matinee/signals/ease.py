@@ -3,10 +3,10 @@
 from dataclasses import asdict
 from functools import partial
 
-from matinee.data.arrays import Arrays, named
+from matinee.data.arrays import Array, Arrays, named
 from matinee.data.ratings import Ratings
-from matinee.kernels.dense import ease_weights, strongest
-from matinee.kernels.gram import gram
+from matinee.kernels.dense import ease_by_people, ease_weights, strongest
+from matinee.kernels.gram import as_dense, gram
 from matinee.signals.crowd import Crowd
 from matinee.signals.tables import Links
 
@@ -14,12 +14,24 @@ LINKS = 128
 ENJOYED = 3.0  # stars from which a viewing counts
 
 
-def count(block: Ratings, head: int) -> Arrays:
+def _enjoyed(block: Ratings) -> tuple[Array, Array]:
     block = block.where(~(block.stars < ENJOYED))
-    return {"gram": gram(block.starts, block.films, None, head)}
+    return block.starts, block.films
+
+
+def _penalty(fans: Array) -> float:
+    return float(40 * fans.max(initial=1) ** 0.35)
+
+
+def count(block: Ratings, head: int) -> Arrays:
+    return {"gram": gram(*_enjoyed(block), None, head)}
 
 
 def fit(crowd: Crowd, head: int) -> Arrays:
-    pairs = crowd.total(partial(count, head=head), threaded=True)["gram"]
-    l2 = 40 * float(pairs.diagonal().max(initial=1)) ** 0.35
-    return named("ease", asdict(Links.of(*strongest(ease_weights(pairs, l2), LINKS, signed=False))))
+    if not crowd.others and len(crowd.sample) < head / 2:
+        enjoyed = as_dense(*_enjoyed(crowd.sample), None, head)
+        weights = ease_by_people(enjoyed, _penalty(enjoyed.sum(0)))
+    else:
+        pairs = crowd.total(partial(count, head=head), threaded=True)["gram"]
+        weights = ease_weights(pairs, _penalty(pairs.diagonal()))
+    return named("ease", asdict(Links.of(*strongest(weights, LINKS, signed=False))))

@@ -1,5 +1,6 @@
 """A block of people, padded to one length, with the ways of weighing their films."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -7,9 +8,11 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.ratings import LIKED, Ratings
+from matinee.signals.tables import Vectors
 
 # `opinion` is the stars less what anyone would give. The last two halve every 2 and 10 films into the past.
 WEIGHINGS = ("watched", "liked", "opinion", "last2", "last10")
+HALF_LIVES = np.array([[2], [10]], np.float32)
 DISLIKED = 1.5
 PAUSE = 0.5  # each doubling of the minutes since a film ages it by this many films
 PERSON_DOUBT = 5  # a person's offset is believed as if they had this many more, average, ratings
@@ -26,9 +29,10 @@ class Histories:
     disliked: Array
     avoided: Array  # from 0 to 1: how far a film is there only to keep its like away
     offset: Array  # how many more stars than others each person gives
+    tastes: Mapping[str, Array]  # the weighted sums of their films, in each space
 
     @classmethod
-    def of(cls, people: Ratings, usual_stars: Array) -> Self:
+    def of(cls, people: Ratings, usual_stars: Array, spaces: Mapping[str, Vectors]) -> Self:
         lengths = people.lengths[:, None]
         position = np.arange(max(1, lengths.max()))
         real = position < lengths
@@ -49,17 +53,19 @@ class Histories:
         disliked = starred & (stars <= DISLIKED)
         # In a long history even a disliked film shows what a person picks; in a short one, or with
         # no stars at all, it was named to be avoided.
-        avoided = disliked * np.where(stars == 0, 1, np.clip(1.5 - lengths / 20, 0, 1))
+        avoided = disliked * np.where(stars == 0, 1, np.minimum(np.maximum(30 - lengths, 0), 20, dtype=np.float32) / 20)
         chosen = (real - avoided) * padded(people.weights())
         age = _ages(times, real, position) + PAUSE * np.log2(1 + (times[:, :1] - times) / np.float32(60)) * (times > 0)
         weights = np.empty((len(people), len(WEIGHINGS), len(position)), np.float32)
         weights[:, 0] = chosen
         weights[:, 1] = chosen * np.where(starred, stars >= bar, 0.5 + 0.5 / (1 + count))
         weights[:, 2] = surprise - offset * starred
-        weights[:, 3] = chosen * np.exp2(np.maximum(age / -2, -40))
-        weights[:, 4] = chosen * np.exp2(np.maximum(age / -10, -40))
-        weights /= np.sqrt(np.square(weights).sum(2, keepdims=True)[:, [0, 0, 0, 3, 4]].clip(1))
-        return cls(films, real, times, weights, disliked, avoided, offset)
+        weights[:, 3:] = chosen[:, None] * np.exp2(np.maximum(age[:, None] / -HALF_LIVES, -40))
+        sizes = np.maximum(np.vecdot(weights, weights), 1)
+        sizes[:, 1:3] = sizes[:, :1]  # a few likes among many films say little
+        weights /= np.sqrt(sizes)[..., None]
+        tastes = {name: space.tastes(films, weights) for name, space in spaces.items()}
+        return cls(films, real, times, weights, disliked, avoided, offset, tastes)
 
     def __len__(self) -> int:
         return len(self.films)

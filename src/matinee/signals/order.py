@@ -31,7 +31,7 @@ def count(block: Ratings, head: int) -> Arrays:
 
 
 def fit(crowd: Crowd, head: int, popularity: Arrays) -> Arrays:
-    from scipy.linalg import solve
+    from scipy.linalg import lu_factor, lu_solve
 
     head = min(head, HEAD)
     after = crowd.total(partial(count, head=head), threaded=True)["after"][:, :head].astype(np.float32)
@@ -46,6 +46,7 @@ def fit(crowd: Crowd, head: int, popularity: Arrays) -> Arrays:
     after += near
     after[np.diag_indices(head)] += watched
     near[np.diag_indices(head)] += watched + L2 * watched.max() ** 0.35
-    weights = solve(near.T, after, assume_a="gen", overwrite_a=True, check_finite=False)
+    factors = lu_factor(near.T, overwrite_a=True, check_finite=False)  # SciPy's `solve` would stop other threads
+    weights = lu_solve(factors, after, check_finite=False)
     np.fill_diagonal(weights, 0)
     return named("near", asdict(near_links)) | named("after", asdict(Links.of(*strongest(weights, LINKS))))

@@ -27,11 +27,6 @@ class Vectors:
     directions: Array
     lengths: Array | None = None  # films by (as evidence, as candidate)
 
-    def taste(self, films: Array, weights: Array) -> Array:
-        scaled = weights if self.lengths is None else weights * self.lengths[:, 0][films][:, None]
-        tastes: Array = scaled @ self.directions.take(films, 0)
-        return tastes
-
     def pairs(self, films: Array, others: Array) -> Array:
         """The cosine channel and, with lengths, the dot product's."""
         cosines: Array = self.directions.take(films, 0) @ self.directions.take(others, 0).T
@@ -40,10 +35,18 @@ class Vectors:
         return np.array([cosines, cosines * self.lengths[films, :1] * self.lengths[:, 1][others]])
 
     def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
+        return self.along(self.tastes(films, weights), candidates)
+
+    def tastes(self, films: Array, weights: Array) -> Array:
+        """People by weighings by dimensions. With lengths, the weighings come again for the dot product."""
         if self.lengths is not None:
             weights = np.concatenate([weights, weights * self.lengths[:, 0][films][:, None]], 1)
-        sums: Array = weights @ self.directions.take(films, 0) @ self.directions.take(candidates, 0).mT
-        sums = sums.reshape(len(films), 1 if self.lengths is None else 2, -1, candidates.shape[1])
+        tastes: Array = weights @ self.directions.take(films, 0)
+        return tastes
+
+    def along(self, tastes: Array, candidates: Array) -> Array:
+        sums: Array = tastes @ self.directions.take(candidates, 0).mT
+        sums = sums.reshape(len(tastes), 1 if self.lengths is None else 2, -1, candidates.shape[1])
         if self.lengths is not None:
             sums[:, 1] *= self.lengths[:, 1][candidates][:, None]
         return sums
@@ -66,9 +69,9 @@ class Links:
         lookups.spread_links((self.targets, self.strengths, places), films, weights, sums)
 
     def _pairs(self, films: Array, others: Array) -> Array:
-        pairs = np.zeros((*films.shape, others.shape[1]), np.float32)
+        pairs = np.zeros((*films.shape, 1 + others.shape[1]), np.float32)
         lookups.pair_links((self.targets, self.strengths), films, others, pairs)
-        return pairs
+        return pairs[..., 1:]
 
     def pairs(self, films: Array, others: Array) -> Array:
         return self._pairs(films[None], others[None])
@@ -95,7 +98,7 @@ class Terms:
         return cosines
 
     def affinity(self, films: Array, weights: Array, candidates: Array) -> Array:
-        products = np.zeros((*weights.shape[:2], candidates.shape[1], self.ids.shape[1]), np.float32)
+        products = np.empty((*weights.shape[:2], candidates.shape[1] * self.ids.shape[1]), np.float32)
         lookups.match_terms((self.ids, self.weights, self.size), films, weights, candidates, products)
         cosines: Array = self.fields @ products.reshape(len(films), -1, self.ids.shape[1]).mT
-        return cosines.reshape(len(films), -1, *products.shape[1:3])
+        return cosines.reshape(len(films), -1, weights.shape[1], candidates.shape[1])

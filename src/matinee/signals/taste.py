@@ -44,7 +44,8 @@ def main_directions(matrix: Any, size: int) -> Array:
 
 def _gram_times(block: Ratings, matrix_of: Any, basis: Array) -> Arrays:
     matrix = matrix_of(block)
-    return {"product": matrix.T @ (matrix @ basis)}
+    # In doubles, so that the sum hardly depends on how people are cut into blocks.
+    return {"product": matrix.T @ (matrix @ basis).astype(float)}
 
 
 def fit(space: str, crowd: Crowd, popularity: Arrays) -> Arrays:
@@ -58,12 +59,11 @@ def fit(space: str, crowd: Crowd, popularity: Arrays) -> Arrays:
     if not sample.data.any():  # not count_nonzero, which would sort the ratings' own films in place
         return {}
     basis = main_directions(sample, size + 16)
-    product = crowd.total(partial(_gram_times, matrix_of=matrix_of, basis=basis))["product"]
+    product = crowd.total(partial(_gram_times, matrix_of=matrix_of, basis=basis))["product"].astype(np.float32)
     roots = product @ _whiten(basis.T @ product)[0]
     rotation, strengths = _whiten(roots.T @ roots)
     # As in EASE, weak directions fade instead of being cut off.
-    kept = np.sqrt(strengths / (strengths + strengths[min(knee, len(crowd.sample) // 20, len(strengths) - 1)])).astype(
-        np.float32
-    )
+    fading = strengths[min(knee, len(crowd.sample) // 20, len(strengths) - 1)]
+    kept = np.sqrt(strengths / (strengths + fading)).astype(np.float32)
     directions, lengths = unit(roots @ (rotation * kept)[:, :size])
     return named(space, {"directions": directions, "lengths": np.stack([lengths * scales, lengths / scales], 1)})

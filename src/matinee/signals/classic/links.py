@@ -56,31 +56,17 @@ def penalty(watched: Ratings) -> float:
 
 def ease(model: Model) -> Sparse:
     """EASE over the most-rated films, keeping each film's largest weights of either sign."""
-    from matinee.kernels.dense import ease_weights, strongest
-    from matinee.kernels.gram import gram
+    from matinee.kernels.dense import ease_by_people, ease_weights, strongest
+    from matinee.kernels.gram import as_dense, gram
 
     watched = model.ratings
     head = min(HEAD, int(watched.films.max()) + 1)
     l2 = penalty(watched)
     if len(watched) < head / 2:
-        weights = _ease_by_people(watched, head, l2)
+        weights = ease_by_people(as_dense(watched.starts, watched.films, None, head), l2)
     else:
         pairs = gram(watched.starts, watched.films, None, head)
         report("Solving for EASE's weights")
         weights = ease_weights(pairs, l2)
     table = from_lists(*strongest(weights, WEIGHTS, signed=False))
     return replace(table, starts=np.pad(table.starts, (0, len(model.films) - head), "edge"))
-
-
-def _ease_by_people(watched: Ratings, head: int, l2: float) -> Array:
-    """The same weights from a people-by-people system, by Woodbury's identity."""
-    from matinee.kernels.dense import ridge_inverse
-
-    report("Solving for EASE's weights")
-    watched = watched.where(watched.films < head)
-    dense = np.zeros((len(watched), head), np.float32)
-    dense[watched.owners(), watched.films] = 1
-    weights: Array = dense.T @ (ridge_inverse(dense @ dense.T, l2) @ dense)
-    weights /= 1 - weights.diagonal()
-    np.fill_diagonal(weights, 0)
-    return weights
