@@ -37,7 +37,7 @@ def scores(data, split):
     films, ratings, options = dataset.films, dataset.ratings, RecommendOptions(recent=split == "next")
     built, blend = Model(films, ratings, building.fit(dataset)), "recent" if options.recent else "whole"
     sheets = training.practise(built, Crowd.of(ratings), head_size(built.arrays["popularity.watched"]), dict)[1]
-    train = partial(training.train, blend, [each for name, sheet in sheets if name == blend for each in sheet])
+    train = partial(training.train, blend, sheets[blend])
     for parts in SIGNALS.values():
         names = ["opinion dot/last" if any(part in name for part in parts) else name for name in Evidence(built).names]
         model = Model(films, ratings, {**built.arrays, **train(names)})  # every blend leaves that name out

@@ -17,6 +17,7 @@ def _interrupt(number: int, frame: object) -> None:
 
 def start() -> int:
     gc.set_threshold(200_000)  # imports make no garbage, and looking for it would take a tenth of a short run
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")  # else idle threads spin for 2^28 cycles, and slow the start
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _interrupt)

@@ -78,10 +78,10 @@ def fit(
     arrays = {**named("films", films.arrays()), **named("ratings", ratings.arrays()), **(vectors or {})}
     crowd = crowd or Crowd.of(ratings)
     arrays["popularity.watched"] = crowd.watched(len(films))
-    model = Model(films, ratings, arrays)
-    arrays = dict(training.fit(model, crowd, partial(describe, films, dataset.report, meaning, looks), rounds))
-    arrays |= named("ready", more_like.fit(Model(films, ratings, arrays)))
-    return arrays | {"finder.ranks": np.argsort(-arrays["standing.audience"], kind="stable").argsort().astype(np.int32)}
+    content = partial(describe, films, dataset.report, meaning, looks)
+    model = training.fit(Model(films, ratings, arrays), crowd, content, rounds)
+    ranks = np.argsort(-model.arrays["standing.audience"], kind="stable").argsort().astype(np.int32)
+    return {**model.arrays, **named("ready", more_like.fit(model)), "finder.ranks": ranks}
 
 
 def manifest(dataset: Dataset, sources: Sequence[Any]) -> Manifest:

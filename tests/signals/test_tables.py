@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from matinee.data.arrays import starts_of
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings, Taste
 from matinee.kernels import lookups
@@ -57,11 +58,15 @@ def test_compiled_lookups_give_the_very_bits_that_numpy_gives(seed, monkeypatch)
     (linked, dense), (termed, _), (people, known) = links(rng), terms(rng), rng.integers(1, 30, 2)
     films, others = rng.integers(FILMS, size=(2, people, known))
     weights, places = rng.normal(size=(people, 3, known)).astype(np.float32), rng.permutation(FILMS).astype(np.int32)
+    starts = starts_of(rng.integers(7, size=FILMS))
+    holders = rng.integers(FILMS, size=starts[-1], dtype=np.int32)
 
     def answers(patience):
         monkeypatch.setattr(lookups, "PATIENCE", patience)
         linked.spread(films, weights[:, 0], places, sums := np.zeros((people, FILMS), np.float32))
-        return [sums, linked.affinity(films, weights, others), termed.affinity(films, weights, others)]
+        held, totals = (np.zeros((people, 6 * known), kind) for kind in (np.int32, np.float32))
+        lookups.sum_holders((starts, holders, FILMS), films, weights[:, 1], held, totals)
+        return [sums, held, totals, linked.affinity(films, weights, others), termed.affinity(films, weights, others)]
 
     np.testing.assert_equal(compiled := answers(0), answers(np.inf))
     np.testing.assert_allclose(compiled[0][:, places], (weights[:, :1] @ dense[0][films])[:, 0], atol=1e-4)

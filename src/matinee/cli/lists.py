@@ -11,7 +11,7 @@ from matinee.cli.common import add_format
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 from matinee.data.films import Film, Films
-from matinee.data.picks import Picks
+from matinee.data.picks import Pick, Picks
 
 
 def add_output(parser: ArgumentParser) -> None:
@@ -33,24 +33,7 @@ def show(args: Namespace, lists: list[Picks], key: str, heading: str) -> None:
         documents = [{key: _subject(picks), "picks": [pick.to_dict() for pick in picks]} for picks in lists]
         output.write_json(documents if len(documents) > 1 else documents[0])
     elif args.format == "csv":
-        people = list(lists[0].predictions)
-        stars = ["predicted"] * bool(people) + [f"predicted {name}" for name in people if len(people) > 1]
-        rows = (
-            [
-                _subject(picks),
-                p.rank,
-                p.film.id,
-                p.film.title,
-                p.film.year,
-                p.score,
-                p.why,
-                p.film.url,
-                *[p.predicted, *p.predictions.values()][: len(stars)],
-            ]
-            for picks in lists
-            for p in picks
-        )
-        output.write_csv([key, "rank", "id", "title", "year", "score", "why", "url", *stars], rows)
+        _csv(lists, key)
     elif args.format == "letterboxd":
         films = dict.fromkeys(pick.film for picks in lists for pick in picks)
         output.write_csv(
@@ -92,6 +75,19 @@ def _facts(film: Film) -> tuple[Any, ...]:
 
 def _subject(picks: Picks) -> str | int:
     return picks.subject.id if isinstance(picks.subject, Film) else picks.subject
+
+
+def _csv(lists: list[Picks], key: str) -> None:
+    people = list(lists[0].predictions)
+    stars = ["predicted"] if people else []
+    if len(people) > 1:
+        stars += [f"predicted {name}" for name in people]
+
+    def row(pick: Pick) -> list[Any]:
+        predicted = [pick.predicted, *pick.predictions.values()][: len(stars)]
+        return [_subject(pick.picks), pick.rank, *_facts(pick.film), pick.score, pick.why, pick.film.url, *predicted]
+
+    output.write_csv([key, "rank", "id", "title", "year", "score", "why", "url", *stars], map(row, chain(*lists)))
 
 
 def _table(picks: Picks, heading: str) -> None:

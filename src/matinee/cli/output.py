@@ -38,7 +38,9 @@ def _for_a_terminal(title: str, to_right: list[bool], rows: list[list[tuple[str,
     for row in rows:
         grid.add_row(*(Text(*cell) for cell in row))
     with console.capture() as captured:
-        console.print(*[Text(title, "bold")] * bool(title), grid)
+        if title:
+            console.print(Text(title, "bold"))
+        console.print(grid)
     return captured.get().splitlines()
 
 
@@ -46,7 +48,8 @@ def _for_a_pipe(title: str, to_right: list[bool], rows: list[list[tuple[str, str
     """A line a row, however long, so that grep finds all of it."""
     widths = [max(len(text) for text, _ in column) for column in zip(*rows, strict=True)]
     forms = [f"{'>' if right else '<'}{width}" for right, width in zip(to_right, widths, strict=False)]
-    return [title] * bool(title) + ["  ".join(map(format, (text for text, _ in row), forms)) for row in rows]
+    lines = ["  ".join(map(format, (text for text, _ in row), forms)) for row in rows]
+    return [title, *lines] if title else lines
 
 
 def bars(title: str, values: dict[str, Any], form: str = ",", most: float | None = None) -> None:

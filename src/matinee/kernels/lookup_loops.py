@@ -7,19 +7,19 @@ from matinee.kernels.jit import kernel, prefetch
 
 
 @kernel
-def _fetch_ahead(table: Array, rows: Array, at: int) -> None:
-    """Waiting for rows that lie far apart would take half of the time."""
-    row = rows[min(at + 1 + 1024 // table.strides[0], len(rows) - 1)]
-    for byte in range(0, table.strides[0], 64):
-        prefetch(np.intp(table.ctypes.data) + row * table.strides[0] + byte)
+def _fetch_ahead(table: int, row_bytes: int, rows: Array, at: int) -> None:
+    """Waiting for rows that lie far apart would take half of the time. `table` is an address."""
+    row = rows[min(at + 1 + 1024 // row_bytes, len(rows) - 1)]
+    for byte in range(0, row_bytes, 64):
+        prefetch(np.intp(table) + row * row_bytes + byte)
 
 
 @kernel
 def spread_links(targets: Array, strengths: Array, places: Array, films: Array, weights: Array, sums: Array) -> None:
     for person in range(len(films)):
         for at in range(films.shape[1]):
-            _fetch_ahead(targets, films[person], at)
-            _fetch_ahead(strengths, films[person], at)
+            _fetch_ahead(targets.ctypes.data, targets.strides[0], films[person], at)
+            _fetch_ahead(strengths.ctypes.data, strengths.strides[0], films[person], at)
             film, weight = np.uint32(films[person, at]), weights[person, at]
             if weight and film < len(targets) - 1:
                 for link in range(targets.shape[1]):
@@ -33,8 +33,8 @@ def pair_links(targets: Array, strengths: Array, films: Array, others: Array, pa
         for at in range(others.shape[1]):
             columns[min(others[person, at], head)] = at + 1
         for at in range(films.shape[1]):
-            _fetch_ahead(targets, films[person], at)
-            _fetch_ahead(strengths, films[person], at)
+            _fetch_ahead(targets.ctypes.data, targets.strides[0], films[person], at)
+            _fetch_ahead(strengths.ctypes.data, strengths.strides[0], films[person], at)
             film = np.uint32(films[person, at])
             if film < head:
                 for link in range(targets.shape[1]):  # a write to the spare column is quicker than a test
@@ -61,8 +61,8 @@ def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Arr
         for term in range(count):
             known_at[term] = places[known[term]]
         for at in range(others.shape[1]):
-            _fetch_ahead(ids, others[person], at)
-            _fetch_ahead(values, others[person], at)
+            _fetch_ahead(ids.ctypes.data, ids.strides[0], others[person], at)
+            _fetch_ahead(values.ctypes.data, values.strides[0], others[person], at)
             other = np.uint32(others[person, at])
             for column in range(width):
                 cell = np.uint32(at * width + column)

@@ -115,7 +115,7 @@ def star_lists(exercise: Exercise, evidence: Evidence) -> list[Lists]:
         people, rated = evidence.histories(exercise.shown.take(useful[block])), hidden.take(useful[block])
         real = np.arange(STARRED) < rated.lengths[:, None]
         places = (rated.starts[:-1, None] + np.arange(STARRED)) * real
-        films = rated.films[places]
+        films = rated.films[places].astype(np.intp)
         targets = rated.stars[places] - evidence.popularity.usual_stars[films] - people.offset
         lists.append((evidence.features(people, films), targets, real.astype(np.float32)))
     return lists

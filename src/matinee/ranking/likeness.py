@@ -52,7 +52,8 @@ class Likeness:
 
     def parts(self, films: Array, others: Array) -> tuple[Array, Array]:
         """Names by films by each film's others: how alike the two are in that, from 0 to 1, and its share in all."""
-        films, whole = films[:, None], np.ones((len(films), 1, 1), np.float32)
+        films, others = films[:, None].astype(np.intp), others.astype(np.intp)  # as the look-ups were compiled for
+        whole = np.ones((len(films), 1, 1), np.float32)
         cosines = [table.affinity(films, whole, others)[:, :, 0].swapaxes(0, 1) for table in self.tables]
         era = np.exp2(np.abs(self.years[films] - self.years[others]) / -12)
         parts = np.fmax(np.concatenate([*cosines, era[None]]), 0)

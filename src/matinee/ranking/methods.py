@@ -15,8 +15,7 @@ from matinee.ranking.filters import Selection
 from matinee.ranking.more_like import MoreLike
 from matinee.ranking.personal import Personal
 from matinee.signals import classic
-from matinee.signals.classic.vectors import Cosine
-from matinee.signals.model import FilmMethod, Model, PersonMethod
+from matinee.signals.model import FilmMethod, Indexed, Model, PersonMethod
 
 SIMILAR = ("hybrid", *classic.SIMILAR)
 RECOMMEND = ("hybrid", *classic.RECOMMEND)
@@ -41,7 +40,7 @@ class EveryFilm:
     method: FilmMethod
 
     def rank(self, film: int, selection: Selection, n: int) -> tuple[Array, Array]:
-        if isinstance(self.method, Cosine):  # among very many films it has an index
+        if isinstance(self.method, Indexed):
             return self.method.near(film, selection.allowed, n)
         others = selection.rows[selection.rows != film]
         return others, self.method.score(film)[others]

@@ -13,7 +13,7 @@ VARIED = 200  # variety reorders at most this many places
 
 def depth(options: ListOptions) -> int:
     """How many films to rank, so that variety has some to choose from."""
-    return options.n + 50 * bool(options.variety)
+    return options.n + 50 if options.variety else options.n
 
 
 def best(films: Array, scores: Array, n: int) -> tuple[Array, Array]:

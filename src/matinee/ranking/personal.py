@@ -12,10 +12,10 @@ from matinee.ranking.candidates import CANDIDATES, Pool
 from matinee.ranking.filters import Selection
 from matinee.ranking.likeness import Likeness
 from matinee.ranking.net import RARITY, Net
-from matinee.signals.from_ratings import HEAD
 from matinee.signals.histories import Histories
 from matinee.signals.model import Model
 from matinee.signals.standing import PASSED_OVER, Standing
+from matinee.signals.tables import HEAD
 
 DISLIKE = 8.0  # how far a film falls for being just like a disliked one, where 1 is e times less likely
 MOST_AVOIDED = 32  # only the latest count
@@ -37,19 +37,11 @@ class Personal:
 
     def rank(self, people: Ratings, barred: Ratings, selection: Selection, n: int) -> tuple[Array, Array]:
         """People by candidates, and their scores from 0 to 1; -inf pads."""
-        histories, count = self.evidence.histories(people), max(CANDIDATES, 2 * n)
-        pools = self._pools(selection, n + int(barred.lengths.max()))
+        histories, pools = self.evidence.histories(people), self._pools(selection, n + int(barred.lengths.max()))
         liked = histories.weights[:, 1]
         own = (liked * (self.evidence.watched[histories.films] == 0)).sum(1, keepdims=True)
         own /= 1.1 * liked.sum(1, keepdims=True) + 1e-9  # the share of a person's likes that nobody here has rated
-        films, real = np.zeros((len(people), 0), int), np.zeros((len(people), 0), bool)
-        if pools.rated:
-            films, real = pools.rated.shortlist(histories, barred, count, self.recent)
-        rated = films.shape[1]
-        much = max(pools.share, own.max()) > 0.3 or real.sum(1).min() < n
-        if pools.unrated and (more := count if much else min(count // 4, pools.new)):
-            shortlist = pools.unrated.shortlist(histories, barred, more)
-            films, real = np.hstack([films, shortlist[0]]), np.hstack([real, shortlist[1]])
+        films, real, rated = self._shortlist(histories, barred, pools, max(pools.share, own.max()), n)
         features = self.evidence.features(histories, films, self.recent)
         handicap = np.where(real, self._push(histories, films), 1e4)
         chances = np.empty(films.shape)
@@ -60,6 +52,22 @@ class Personal:
             logits = self.blends.unrated(features[..., rated:]) - handicap[:, rated:]
             chances[:, rated:] = self._unrated_chances(logits, films[:, rated:], pools, own)
         return films, np.where(real, chances / (chances + HALF_SCORE), -np.inf)
+
+    def _shortlist(
+        self, people: Histories, barred: Ratings, pools: Pools, unrated_share: float, n: int
+    ) -> tuple[Array, Array, int]:
+        """People by candidates, which of them count, and how many rated films stand before the unrated."""
+        count = max(CANDIDATES, 2 * n)
+        films, real = np.zeros((len(people), 0), int), np.zeros((len(people), 0), bool)
+        if pools.rated:
+            films, real = pools.rated.shortlist(people, barred, count, self.recent)
+        rated = films.shape[1]
+        if unrated_share <= 0.3 and real.sum(1).min() >= n:  # then a few new films are enough
+            count = min(count // 4, pools.new)
+        if pools.unrated and count:
+            more, more_real = pools.unrated.shortlist(people, barred, count)
+            films, real = np.concatenate([films, more], 1), np.concatenate([real, more_real], 1)
+        return films, real, rated
 
     def _unrated_chances(self, logits: Array, films: Array, pools: Pools, own: Array) -> Array:
         """On the scale of the rated films' shares, so that both stand in one list."""

@@ -106,7 +106,7 @@ def search(
         return ["; ".join(query.why(row) + ["suits your taste"] * (row in suited)) for row in rows.tolist()]
 
     trouble = model.part(Meaning).trouble
-    return Picks(text, model.films, rows, scores, explain, notes=[trouble] * bool(trouble))
+    return Picks(text, model.films, rows, scores, explain, notes=[trouble] if trouble else [])
 
 
 def _decade(text: str) -> int | None:

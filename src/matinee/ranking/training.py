@@ -1,8 +1,10 @@
 """Fitting the default method: the signals, and the blends over them."""
 
+import math
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
-from functools import partial
+from functools import partial, reduce
 from operator import call
 from typing import TypeVar
 
@@ -34,11 +36,7 @@ BLENDS = {
     "stars": (squared_slope, 300, ("/last2",)),
 }
 T = TypeVar("T")
-Sheet = tuple[str, list[Lists]]  # for one blend
-
-
-def _with(model: Model, arrays: Arrays) -> Model:
-    return Model(model.films, model.ratings, {**model.arrays, **arrays})
+Sheets = dict[str, list[Lists]]  # what each blend learns from
 
 
 def _signals(model: Model, crowd: Crowd, head: int, seed: int | None) -> tuple[Arrays, list[Exercise]]:
@@ -47,22 +45,21 @@ def _signals(model: Model, crowd: Crowd, head: int, seed: int | None) -> tuple[A
     return from_ratings.fit(model.films, replace(crowd, sample=known), head), exercises
 
 
-def _practise(model: Model, head: int, exercise: Exercise) -> Sheet:
-    evidence = Evidence(model)
+def _practise(model: Model, head: int, exercise: Exercise) -> list[Lists]:
     if exercise.blend == "stars":
-        return exercise.blend, lessons.star_lists(exercise, evidence)
-    return exercise.blend, lessons.ranking_lists(exercise, Pool(evidence, np.arange(head)))
+        return lessons.star_lists(exercise, Evidence(model))
+    return lessons.ranking_lists(exercise, Pool(Evidence(model), np.arange(head)))
 
 
-def _practise_unrated(model: Model, people: Ratings, third: int) -> Sheet:
+def _practise_unrated(model: Model, people: Ratings, third: int) -> list[Lists]:
     """Pretend that a third of the films have no ratings."""
     rated = np.flatnonzero(model.arrays["popularity.watched"])[: unrated.FILMS]
     probes, content = rated[third::3], model.part(Content)
     ridge = unrated.fit(content, model.arrays, np.setdiff1d(rated, probes))
-    evidence = Evidence(_with(model, unrated.fill(content, model.arrays, ridge, probes)))
+    evidence = Evidence(model.having(unrated.fill(content, model.arrays, ridge, probes)))
     hidden = np.isin(people.films, probes)
-    exercise = Exercise("unrated", shown := people.where(~hidden), people.where(hidden), shown)
-    return "unrated", lessons.ranking_lists(exercise, Pool(evidence, probes))
+    shown = people.where(~hidden)
+    return lessons.ranking_lists(Exercise("unrated", shown, people.where(hidden), shown), Pool(evidence, probes))
 
 
 def _guesses(model: Model) -> Arrays:
@@ -83,47 +80,56 @@ def _run(label: str, jobs: Sequence[Callable[[], T]]) -> list[T]:
     return [result for _, result in zip(track(label, jobs), in_parallel(call, jobs), strict=True)]
 
 
+def _seeds(crowd: Crowd, ratings: int, most: int) -> list[int | None]:
+    """One for each round of practice. None stands for a last fit, with nothing hidden."""
+    if len(crowd.sample) < FEWEST_PEOPLE:
+        return [None]
+    rounds = 1 if crowd.others else min(max(2, math.ceil(PEOPLE / len(crowd.sample))), most)
+    # Only the sample's ratings are hidden, so among very many people one fit serves both to practise and to answer.
+    return [*range(rounds)] if ratings >= 20 * len(crowd.sample.films) else [*range(rounds), None]
+
+
 def practise(
     model: Model, crowd: Crowd, head: int, describe: Callable[[], Arrays], most: int = ROUNDS
-) -> tuple[Model, list[Sheet]]:
+) -> tuple[Model, Sheets]:
     """The model with its signals, and the blends' exercises."""
     watched = model.arrays["popularity.watched"]
-    rounds = 1 if crowd.others else min(max(2, -(-PEOPLE // len(crowd.sample))), most)
-    rounds *= len(crowd.sample) >= FEWEST_PEOPLE
-    # Only the sample's ratings are hidden, so among very many people one fit serves both to practise and to answer.
-    refit = not rounds or watched.sum() < 20 * len(crowd.sample.films)
-    fits = [partial(_signals, model, crowd, head, seed) for seed in [*range(rounds), *[None] * bool(refit)]]
-    first: list[Callable[[], tuple[Arrays, list[Exercise]]]] = [lambda: (describe(), []), *fits]
-    (content, _), *fitted = _run("Learning from the ratings", first)
-    model = _with(model, content)
-    totals = {} if refit else named("popularity", crowd.total(partial(popularity.tally, size=len(watched))))
-    final, some = _with(model, {**fitted[-1][0], **totals}), crowd.sample.between(0, min(1000, len(crowd.sample)))
-    jobs = [
-        partial(_practise_unrated, final, some, third)
-        for third in range(3)
-        if rounds and np.count_nonzero(watched) > 100
-    ]
-    jobs += [partial(_practise, _with(model, signals), head, each) for signals, drawn in fitted for each in drawn]
-    return final, _run("Practising on hidden ratings", jobs)
+    seeds = _seeds(crowd, watched.sum(), most)
+    fits: list[Callable[[], tuple[Arrays, list[Exercise]]]] = [lambda: (describe(), [])]
+    fits += [partial(_signals, model, crowd, head, seed) for seed in seeds]
+    (content, _), *rounds = _run("Learning from the ratings", fits)
+    model = model.having(content)
+    final = model.having(rounds[-1][0])
+    if seeds[-1] is not None:  # the counts, at least, must include what was hidden
+        final = final.having(named("popularity", crowd.total(partial(popularity.tally, size=len(watched)))))
+    jobs: list[tuple[str, Callable[[], list[Lists]]]] = []
+    if seeds != [None] and np.count_nonzero(watched) > 100:
+        some = crowd.sample.between(0, min(1000, len(crowd.sample)))
+        jobs += [("unrated", partial(_practise_unrated, final, some, third)) for third in range(3)]
+    for signals, exercises in rounds:
+        jobs += [(each.blend, partial(_practise, model.having(signals), head, each)) for each in exercises]
+    sheets: Sheets = defaultdict(list)
+    for (blend, _), lists in zip(jobs, _run("Practising on hidden ratings", [job for _, job in jobs]), strict=True):
+        sheets[blend] += lists
+    return final, sheets
 
 
-def fit(model: Model, crowd: Crowd, describe: Callable[[], Arrays], rounds: int = ROUNDS) -> Arrays:
-    """All the arrays, for a model that has `popularity.watched`. `describe` gives the content, and runs alongside."""
+def _learn(model: Model, crowd: Crowd, head: int, describe: Callable[[], Arrays], rounds: int) -> Model:
+    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
+
+    with blas_on_one_thread():
+        model, sheets = practise(model, crowd, head, describe, rounds)
+        jobs = [partial(train, blend, sheets[blend], Evidence(model).names) for blend in BLENDS]
+        return reduce(Model.having, _run("Learning the blend", [*jobs, partial(_guesses, model)]), model)
+
+
+def fit(model: Model, crowd: Crowd, describe: Callable[[], Arrays], rounds: int = ROUNDS) -> Model:
+    """For a model that has `popularity.watched`. `describe` gives the content, and runs alongside."""
     if head := from_ratings.head_size(model.arrays["popularity.watched"]):
-        import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
-
-        with blas_on_one_thread():
-            model, sheets = practise(model, crowd, head, describe, rounds)
-            names = Evidence(model).names
-            jobs = [
-                partial(train, b, [each for blend, lists in sheets if blend == b for each in lists], names)
-                for b in BLENDS
-            ]
-            for learnt in _run("Learning the blend", [*jobs, partial(_guesses, model)]):
-                model = _with(model, learnt)
+        model = _learn(model, crowd, head, describe, rounds)
     else:
-        model = _with(model, {**describe(), **from_ratings.fit(model.films, crowd, head)})
+        model = model.having({**describe(), **from_ratings.fit(model.films, crowd, head)})
     known = standing.fit(model.films, under("popularity", model.arrays))
-    if not head:
+    if not head:  # the catalogue's own votes and stars stand in for ratings
         model.arrays["popularity.traits"][:, :2] = np.stack([np.log(known["audience"]), known["quality"]], 1)
-    return {**model.arrays, **named("standing", known)}
+    return model.having(named("standing", known))

@@ -25,7 +25,8 @@ def _listed(field: str, key: Callable[[str], str] = str.lower) -> Callable[[Film
 def _series(films: Films) -> Iterator[list[str]]:
     """The catalogue's word for it, and the title without what marks a sequel."""
     for series, title in zip(films.text("series"), films.text("title"), strict=True):
-        yield [_SEQUEL.sub("", title.lower()).removesuffix("s")] + [series] * bool(series)
+        stem = _SEQUEL.sub("", title.lower()).removesuffix("s")
+        yield [stem, series] if series else [stem]
 
 
 def _words(*fields: str) -> Callable[[Films], Iterator[list[str]]]:

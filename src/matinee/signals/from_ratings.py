@@ -7,8 +7,7 @@ from matinee.data.films import Films
 from matinee.kernels.threads import in_parallel
 from matinee.signals import ease, order, popularity, taste
 from matinee.signals.crowd import Crowd
-
-HEAD = 8192  # films-by-films matrices cover at most this many films
+from matinee.signals.tables import HEAD
 
 
 def head_size(watched: Array) -> int:

@@ -1,7 +1,8 @@
 """Everything a method may read, and the two shapes that a method can take."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Protocol, TypeVar
 
 from matinee.data.arrays import Array, Arrays
@@ -20,6 +21,10 @@ class Model:
     kept: Callable[[str, Callable[[], Arrays]], Arrays] = lambda name, fit: fit()
     withdrawn: Array = field(default_factory=no_films)  # never to be listed
     _parts: dict[Any, Any] = field(default_factory=dict, init=False)
+
+    def having(self, arrays: Arrays) -> "Model":
+        """With these arrays too."""
+        return replace(self, arrays={**self.arrays, **arrays})
 
     def part(self, make: Callable[..., T], *settings: Any) -> T:
         """`make(self, *settings)`, made once."""
@@ -40,6 +45,14 @@ class FilmMethod(Protocol):
         """Each film's best `k` others among the allowed, and their scores, padded with -inf."""
 
     def why(self, film: int, other: int) -> str: ...
+
+
+class Indexed(ABC):
+    """A method that finds a film's neighbours without scoring every other."""
+
+    @abstractmethod
+    def near(self, film: int, allowed: Array, k: int) -> tuple[Array, Array]:
+        """Allowed others, among them the best `k`, and their scores."""
 
 
 class PersonMethod(Protocol):

@@ -13,6 +13,8 @@ import numpy as np
 from matinee.data.arrays import Array
 from matinee.kernels import lookups
 
+HEAD = 8192  # links, and the films-by-films matrices that they come from, cover at most this many films
+
 
 def unit(vectors: Array) -> tuple[Array, Array]:
     """Rows scaled to length one, and their lengths."""

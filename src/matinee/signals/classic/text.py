@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
-from matinee.data.arrays import Array, Sparse
+from matinee.data.arrays import Array, Arrays, Sparse, named, under
 from matinee.data.errors import MatineeError
 from matinee.data.ratings import Ratings, Taste
 from matinee.kernels.sparse import inverse_norms, one_row, product, transposed, unit_rows
@@ -27,33 +27,39 @@ def alike(model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | No
         if field not in by_name:
             raise MatineeError(f"This library has no text field {field!r}. Choose from {', '.join(known)}.")
     chosen = [by_name[field] for field in fields] or usual or [field for field in PROSE if field in known] or ["title"]
-    return recent_part(model, Words, tfidf, tuple(sorted(chosen)), stop_words)
+    return recent_part(model, Words, tfidf, tuple(sorted(chosen)), stop_words, not fields)
+
+
+def _weighed(model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | None) -> Arrays:
+    """Films by words, and words by films."""
+    vocabulary, size = words.vocabulary(model), len(model.films)
+    tables = [words.counts(model, field) for field in fields]
+    films = np.concatenate([table.owners().repeat(table.values) for table in tables])
+    terms = np.concatenate([table.columns.repeat(table.values) for table in tables])
+    if stop_words:
+        stops = stems.stop_words(stop_words)
+        keep = np.array([word not in stops for word in vocabulary], bool)[terms]
+        films, terms = films[keep], terms[keep]
+    counts = words.tally(films, terms, size)
+    if tfidf:
+        idf = 1 + np.log((1 + size) / (1 + np.bincount(counts.columns)))
+        rows, scales = unit_rows(replace(counts, values=counts.values * idf[counts.columns])), {}
+    else:  # whole counts add exactly, so equal cosines stay equal
+        rows = replace(counts, values=counts.values.astype(np.float32))
+        scales = {"scales": inverse_norms(counts.owners(), counts.values, size)}
+    return named("rows", rows.arrays()) | named("by_word", transposed(rows, len(vocabulary)).arrays()) | scales
 
 
 class Words:
     """The cosine of word counts or of TF-IDF, as scikit-learn's vectorizers define them."""
 
-    def __init__(self, model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | None) -> None:
+    def __init__(self, model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | None, usual: bool) -> None:
         self.vocabulary, self.size = words.vocabulary(model), len(model.films)
-        tables = [words.counts(model, field) for field in fields]
-        films = np.concatenate([table.owners().repeat(table.values) for table in tables])
-        terms = np.concatenate([table.columns.repeat(table.values) for table in tables])
-        if stop_words:
-            stops = stems.stop_words(stop_words)
-            keep = np.array([word not in stops for word in self.vocabulary], bool)[terms]
-            films, terms = films[keep], terms[keep]
-        counts = words.tally(films, terms, self.size)
-        self.rows = replace(counts, values=counts.values.astype(np.float32))
-        self.scales = None
-        if tfidf:
-            idf = 1 + np.log((1 + self.size) / (1 + np.bincount(counts.columns)))
-            self.rows = unit_rows(replace(counts, values=counts.values * idf[counts.columns]))
-        else:  # whole counts add exactly, so equal cosines stay equal
-            self.scales = inverse_norms(counts.owners(), counts.values, self.size)
-
-    @cached_property
-    def by_word(self) -> Sparse:
-        return transposed(self.rows, len(self.vocabulary))
+        weigh = partial(_weighed, model, tfidf, fields, stop_words)
+        # Other choices of fields are too many to keep on disk.
+        arrays = model.kept(f"{'tfidf' if tfidf else 'count'}-{stop_words or 'all'}", weigh) if usual else weigh()
+        self.rows, self.by_word = Sparse(**under("rows", arrays)), Sparse(**under("by_word", arrays))
+        self.scales = arrays.get("scales")
 
     def score(self, film: int) -> Array:
         scores = product(one_row(*self.rows.row(film)), self.by_word, self.size)[0]

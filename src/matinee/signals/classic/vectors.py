@@ -7,7 +7,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.progress import track
 from matinee.signals.classic.common import nearest_by_blocks, without_zeros
 from matinee.signals.encoders.spaces import VECTORS, Space
-from matinee.signals.model import Model
+from matinee.signals.model import Indexed, Model
 
 # What a build needs for each method, and what the method compares.
 METHODS = {
@@ -18,7 +18,7 @@ METHODS = {
 CLOSE = 0.3  # the cosine from which a reason calls two films similar
 
 
-class Cosine:
+class Cosine(Indexed):
     def __init__(self, model: Model, method: str) -> None:
         needs, self.compared = METHODS[method]
         if VECTORS[method] not in model.arrays:
@@ -30,7 +30,6 @@ class Cosine:
         return without_zeros(self.vectors @ self.vectors[film])
 
     def near(self, film: int, allowed: Array, k: int) -> tuple[Array, Array]:
-        """Allowed others, among them the best `k`, and their scores."""
         others, cosines = self.space.near(self.vectors[film], allowed, k + 1)
         return others[others != film], without_zeros(cosines[others != film])
 
