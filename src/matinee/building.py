@@ -41,7 +41,7 @@ def by_fame(dataset: Dataset, watched: Array | None = None) -> Dataset:
     return replace(
         dataset,
         films=films.take(order),
-        ratings=replace(ratings, films=places[ratings.films]),
+        ratings=ratings.renumbered(places),
         reviews=dataset.reviews.renumbered(places),
     )
 

@@ -212,7 +212,8 @@ class Library:
         return frozen
 
     def question(self, notes: list[str] | None = None) -> Question:
-        return Question(self.live, self.now().view, [] if notes is None else notes)
+        self.view = view = self.view if self._frozen else self.live.latest()
+        return Question(self.live, view, [] if notes is None else notes)
 
     @property
     def model(self) -> Model:

@@ -1,5 +1,6 @@
 """Ragged text and sparse rows as plain arrays, so that they can be memory-mapped and read with NumPy alone."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,15 @@ def named(prefix: str, arrays: Arrays) -> dict[str, Array]:
 def under(prefix: str, arrays: Arrays) -> dict[str, Array]:
     """The inverse of `named`."""
     return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
+
+
+def to_json(value: Any) -> Array:
+    """A small record, to be stored among the arrays."""
+    return np.frombuffer(json.dumps(value).encode(), np.uint8)
+
+
+def from_json(array: Array) -> Any:
+    return json.loads(array.tobytes())
 
 
 def starts_of(lengths: Array) -> Array:
@@ -47,7 +57,7 @@ class Texts:
     def of(cls, texts: Iterable[str]) -> Self:
         joined = "".join([text.replace("\0", "") + "\0" for text in texts])
         utf8 = np.frombuffer(joined.encode(errors="replace"), np.uint8)
-        return cls(np.concatenate([[0], np.flatnonzero(utf8 == 0) + 1]), utf8)
+        return cls(np.concatenate([[0], (utf8 == 0).nonzero()[0] + 1]), utf8)
 
     def arrays(self) -> Arrays:
         return {"starts": self.starts, "utf8": self.utf8}

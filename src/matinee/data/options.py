@@ -41,10 +41,9 @@ class Filters:
 
     def __post_init__(self) -> None:
         for spec in fields(self):
-            value, least, most = getattr(self, spec.name), spec.metadata["least"], spec.metadata["most"]
-            if value is spec.default:
+            if (value := getattr(self, spec.name)) is spec.default:
                 continue
-            takes_several = spec.default == ()
+            takes_several, least, most = spec.default == (), spec.metadata["least"], spec.metadata["most"]
             bound = float | None if spec.name[:4] in ("min_", "max_") else spec.type  # a quantile need not be whole
             require(spec.name, value, str | Iterable[str] | None if takes_several else bound)
             if takes_several:

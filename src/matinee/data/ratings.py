@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -65,7 +65,8 @@ class Ratings:
     @classmethod
     def of(cls, tastes: Sequence[Taste]) -> Self:
         columns = [np.concatenate([np.empty(0, kind), *(getattr(t, c) for t in tastes)]) for c, kind in ENTRIES.items()]
-        return cls(Texts.of(t.name for t in tastes), starts_of(np.array([len(t) for t in tastes], int)), *columns)
+        starts = np.array([0, *accumulate(map(len, tastes))], np.int64)
+        return cls(Texts.of(t.name for t in tastes), starts, *columns)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
@@ -110,6 +111,10 @@ class Ratings:
     def where(self, keep: Array) -> Self:
         """The same people, with only the marked ratings."""
         return replace(self, starts=starts_of(self.sums(keep)), **{c: getattr(self, c)[keep] for c in ENTRIES})
+
+    def renumbered(self, places: Array) -> Self:
+        """For a catalogue in which each film has moved to its row in `places`."""
+        return replace(self, films=places[self.films])
 
     def sums(self, values: Array) -> Array:
         """Each person's sum of a value given for each rating."""

@@ -4,7 +4,7 @@ import csv
 import math
 import os
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -43,7 +43,7 @@ def liked(ratings: Ratings) -> Ratings:
 
 def moved(ratings: Ratings, order: Array) -> Ratings:
     """The same ratings, for the catalogue `films.take(order)`."""
-    return replace(ratings, films=order.argsort().astype(np.int32)[ratings.films])
+    return ratings.renumbered(order.argsort().astype(np.int32))
 
 
 def cut(films: Films, ratings: Ratings, name: str, seed: int, most_people: int) -> Split:

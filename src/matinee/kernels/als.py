@@ -1,11 +1,10 @@
 """One half-step of alternating least squares, by a few conjugate-gradient steps from the last answer."""
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from matinee.data.arrays import Array, Sparse
 from matinee.kernels.jit import kernel
-from matinee.kernels.threads import in_parallel
+from matinee.kernels.threads import blas_on_one_thread, in_parallel
 
 STEPS = 3
 
@@ -20,7 +19,7 @@ def improve(factors: Array, rows: Sparse, fixed: Array, shared: Array, l2: Array
             factors[span], np.array(rows.starts[top : top + 257]), rows.columns, rows.values, fixed, shared, l2[span]
         )
 
-    with threadpool_limits(1):
+    with blas_on_one_thread():
         list(in_parallel(solve, range(0, len(rows), 256)))
 
 

@@ -33,7 +33,7 @@ def learn(dataset: Dataset, store: Changes | None) -> tuple[Dataset, Arrays]:
         stays = ~np.isin(np.arange(len(films)), overlay.withdrawn)
         places = np.where(stays, stays.cumsum(dtype=np.int32) - 1, -1)
         films, ratings = films.take(np.flatnonzero(stays)), ratings.where(stays[ratings.films])
-        ratings, reviews = replace(ratings, films=places[ratings.films]), reviews.renumbered(places)
+        ratings, reviews = ratings.renumbered(places), reviews.renumbered(places)
     report = [
         f"Live changes: ratings {len(told):,}, new or changed films {len(edits):,}, "
         f"withdrawn films {len(overlay.withdrawn):,}, erased people {len(erased):,}."

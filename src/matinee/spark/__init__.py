@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from matinee.data.arrays import Arrays
+from matinee.data.arrays import Arrays, from_json, to_json
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report
 
@@ -51,11 +51,11 @@ def record(sources: Sequence[Any], columns: Mapping[str, str] | None) -> Arrays:
     places = []
     if all(isinstance(source, str | os.PathLike) for source in sources):
         places = [str(path.absolute() if (path := Path(s).expanduser()).exists() else s) for s in sources]
-    return {RECORD: np.frombuffer(json.dumps([places, dict(columns or {})]).encode(), np.uint8)}
+    return {RECORD: to_json([places, dict(columns or {})])}
 
 
 def recorded(arrays: Arrays) -> tuple[list[str], dict[str, str]]:
-    places, columns = json.loads(arrays[RECORD].tobytes())
+    places, columns = from_json(arrays[RECORD])
     return places, columns
 
 

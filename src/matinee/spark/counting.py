@@ -3,19 +3,18 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from pyspark import RDD, StorageLevel
-from threadpoolctl import threadpool_limits
 
 from matinee.data.arrays import Array, Arrays, Texts, starts_of
 from matinee.data.films import Films
 from matinee.data.progress import report
 from matinee.data.ratings import ENTRIES, Ratings
+from matinee.kernels.threads import blas_on_one_thread
 from matinee.signals import crowd
 from matinee.signals.crowd import Count, Crowd, add, lots
 from matinee.spark.people import Block, Blocks, in_order, places_of, remarks
@@ -83,13 +82,13 @@ def _total(terms: "RDD[Any]", plus: Any) -> Any:
 
 def _part(block: Block, places: Array, last_lot: int, drawn: bool) -> Ratings:
     people = block.people.take(np.flatnonzero((lots(block.people.people) <= last_lot) == drawn))
-    return replace(people, films=places[people.films])
+    return people.renumbered(places)
 
 
 def _count(blocks: Iterable[Ratings], count: Count, batch: int) -> list[Arrays]:
     """On an executor: one total for all of a task's blocks, or none if they are empty."""
     filled, total = filter(len, blocks), None
-    with threadpool_limits(1):
+    with blas_on_one_thread():
         while some := list(islice(filled, batch)):
             counts = count(_joined(some))
             total = add(total, counts) if total else counts

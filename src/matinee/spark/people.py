@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from types import SimpleNamespace
 from typing import NamedTuple, TypeAlias, cast
 
@@ -40,7 +39,7 @@ def renumbered(blocks: Blocks, old: Films, new: Films) -> Blocks:
     places = places_of(old, new)
 
     def renumber(block: Block) -> Block:
-        people = replace(block.people, films=places[block.people.films])
+        people = block.people.renumbered(places)
         known = people.films >= 0
         return Block(people.where(known), block.faults + Counter({LOST: int((~known).sum())}))
 

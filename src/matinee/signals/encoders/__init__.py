@@ -8,7 +8,7 @@ from os import PathLike
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, named, under
+from matinee.data.arrays import Array, Arrays, from_json, named, to_json, under
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.signals import words
@@ -32,7 +32,7 @@ def fit(films: Films, counted: Arrays, notes: list[str], by_meaning: Choice = No
         arrays["vectors.meaning.directions"] = meaning.directions(encoder["vectors"], encoder)
     if by_looks:  # kept from the blend, which it does not help
         model = models.located(chosen(by_looks, looks.DEFAULT))
-        seen = {"vectors": looks.read(films, model, notes), "record": models.stored({"model": model})}
+        seen = {"vectors": looks.read(films, model, notes), "record": to_json({"model": model})}
         arrays |= named("encoders.looks", seen)
     return arrays | dict(spaces.fit(arrays, notes))
 
@@ -40,7 +40,7 @@ def fit(films: Films, counted: Arrays, notes: list[str], by_meaning: Choice = No
 def choices(arrays: Arrays) -> dict[str, str]:
     """The models that a library was built with, as `building.fit` takes them."""
     encoders = {name: under(f"encoders.{name}", arrays) for name in ("meaning", "looks")}
-    return {name: models.record(encoder)["model"] for name, encoder in encoders.items() if encoder}
+    return {name: from_json(encoder["record"])["model"] for name, encoder in encoders.items() if encoder}
 
 
 def rows_for(films: Films, arrays: Arrays) -> dict[str, Array]:

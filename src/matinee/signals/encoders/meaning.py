@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, under
+from matinee.data.arrays import Array, Arrays, from_json, to_json, under
 from matinee.data.errors import MatineeError
 from matinee.data.films import Film, Films
 from matinee.signals.encoders import models
@@ -52,7 +52,7 @@ def fit(films: Films, sentences: Sentences) -> Arrays:
     centre = sample.sum(0) / (len(sample) + 1)  # as if with an empty film, so that a lone film keeps a direction
     _, weakest_first = np.linalg.eigh((sample - centre).T @ (sample - centre))
     projection = weakest_first[:, ::-1][:, :SIZE].copy()
-    return {"vectors": vectors, "centre": centre, "projection": projection, "record": models.stored(sentences.record)}
+    return {"vectors": vectors, "centre": centre, "projection": projection, "record": to_json(sentences.record)}
 
 
 def directions(vectors: Array, encoder: Arrays) -> Array:
@@ -63,7 +63,7 @@ def directions(vectors: Array, encoder: Arrays) -> Array:
 
 def model_of(encoder: Arrays) -> Sentences:
     """The model that the library was built with."""
-    record = models.record(encoder)
+    record = from_json(encoder["record"])
     sentences = Sentences(record["model"], record["revision"])
     if sentences.record["digest"] != record["digest"]:
         raise MatineeError(f"The model {record['model']} has changed since this library was built. Build it again.")

@@ -1,16 +1,14 @@
 """Pretrained models: the packages they need, and remembering what they made of each input."""
 
 import hashlib
-import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays
+from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.home import home
 from matinee.data.progress import track
@@ -34,15 +32,6 @@ def require(extra: str, purpose: str) -> None:
 def located(model: str) -> str:
     """A folder's full path, so that it means the same from anywhere; else the name."""
     return str(folder.resolve()) if (folder := Path(model).expanduser()).is_dir() else model
-
-
-def stored(record: Mapping[str, str | None]) -> Array:
-    return np.frombuffer(json.dumps(record).encode(), np.uint8)
-
-
-def record(encoder: Arrays) -> Any:
-    """Which model an encoder used."""
-    return json.loads(encoder["record"].tobytes())
 
 
 def digest(*paths: Path) -> str:
