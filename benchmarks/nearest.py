@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_matrix, diags
+from threadpoolctl import threadpool_limits
 from timing import Row, table, timed
 
 from matinee import building
@@ -93,7 +94,8 @@ def ease(model):
         scores[seen] = -np.inf
         return np.argpartition(-scores, 10)[:10]
 
-    our_fit, method = timed(lambda: RECOMMEND["ease"](replace(model)))
+    with threadpool_limits(cores()):  # a peer that ran before may have left a limit
+        our_fit, method = timed(lambda: RECOMMEND["ease"](replace(model)))
     asked = [Ratings.of([Taste.of("", seen)]) for seen in histories]
     our_query, ours = timed(lambda: [top_ten(method.score(one)[0], one.films) for one in asked])
 

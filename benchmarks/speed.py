@@ -94,6 +94,7 @@ def default():
             people,
         ),
         ("default `similar`", similar, lambda film: list(library.similar(film)), films),
+        ("default `similar`, 25 films", similar, lambda film: list(library.similar(film, n=25)), films),
     ):
         rows.append(Row(f"32M, {job}", "implicit ALS", their_seconds, each_time(work, items)))
 

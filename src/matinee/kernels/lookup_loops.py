@@ -52,6 +52,8 @@ def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Arr
     offered_at, offered_values = np.empty(offered, np.uint32), np.empty(offered, np.float32)
     for person in range(len(films)):
         for at in range(films.shape[1]):
+            _fetch_ahead(ids.ctypes.data, ids.strides[0], films[person], at)
+            _fetch_ahead(values.ctypes.data, values.strides[0], films[person], at)
             film = np.uint32(films[person, at])
             for column in range(width):
                 cell = np.uint32(at * width + column)

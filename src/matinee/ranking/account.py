@@ -46,18 +46,18 @@ class Account:
         return credit
 
     def reasons(self, blends: Blends) -> list[str]:
-        credit, (person, _, pairs), picks = self.credit(blends), self._evidence, np.arange(len(self.films))
-        fond, first, second = self._causes(credit.sum(0).T)
+        credit, (person, _, pairs) = self.credit(blends), self._evidence
+        fond, first, second = self._causes(credit.sum(0).T.copy())
         fields = [name for name in PHRASES if name in blends.evidence.channels]
         channels = np.array([blends.evidence.channels.index(name) for name in fields], int)
-        # For each pick and field, the films that it may be said to share that with: the causes, or one it gained from.
-        gained = np.where(credit[channels].sum(1) > 0, credit[channels].argmax(1), -1)
-        gained[[field in BROAD for field in fields]] = -1
-        places = np.stack(np.broadcast_arrays(first, second, gained))
-        places[pairs[channels[:, None], places, picks] <= 0] = -1
-        rows = np.append(person.films[0], -1)
-        each = self.films, fond, rows[first], rows[second], rows[places].T
-        return [self._reason(fields, *pick) for pick in zip(*(column.tolist() for column in each), strict=True)]
+        # Whom a pick may be said to share a field with: its two causes, and the film that it gained most from there.
+        places, by_field = np.empty((3, len(fields), len(self.films)), int), credit[channels]
+        places[0], places[1], places[2] = first, second, np.where(by_field.sum(1) > 0, by_field.argmax(1), -1)
+        places[2, [field in BROAD for field in fields]] = -1
+        places[pairs[channels[:, None], places, np.arange(len(self.films))] <= 0] = -1
+        rows = np.append(person.films[0], -1)  # of the catalogue, for each place in the history
+        columns = self.films, fond, rows[first], rows[second], rows[places].T
+        return [self._reason(fields, *pick) for pick in zip(*(column.tolist() for column in columns), strict=True)]
 
     def _causes(self, credit: Array) -> tuple[Array, Array, Array]:
         """For each pick: whether liked films speak for it, and the places of the two that do most; -1 for none."""

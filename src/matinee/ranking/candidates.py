@@ -11,6 +11,7 @@ from matinee.ranking.evidence import Evidence
 from matinee.signals.histories import Histories
 
 BLOCK = 20_000  # padded ratings scored at a time: fewer cost more in Python, and more leave the cache
+PEOPLE = 128  # in a block, at most
 PADDING = 1200  # costs about as much as starting another block
 CANDIDATES = 112
 FEW = 10
@@ -24,8 +25,8 @@ def blocks(people: Ratings) -> Iterator[Array]:
     order, start = people.lengths.argsort(kind="stable"), 0
     lengths = people.lengths[order]
     while start < len(order):
-        cost = np.arange(1, 65)[: len(order) - start] * lengths[start : start + 64]
-        padding = cost - lengths[start : start + 64].cumsum()
+        cost = np.arange(1, PEOPLE + 1)[: len(order) - start] * lengths[start : start + PEOPLE]
+        padding = cost - lengths[start : start + PEOPLE].cumsum()
         size = max(1, int(np.count_nonzero((cost <= BLOCK) & (padding <= PADDING))))
         yield order[start : start + size]
         start += size

@@ -22,6 +22,7 @@ from matinee.ranking.personal import Personal
 from matinee.ranking.reasons import listed
 from matinee.signals.model import Model
 
+CHUNK = 2048  # people that a thread takes at a time
 GROUP_DEPTH = 150  # each member puts this many films forward
 HATED = 3.0  # predicted stars below which a film spoils someone's evening
 
@@ -80,7 +81,7 @@ def recommend_to_all(model: Model, people: Ratings, options: RecommendOptions, s
             lists.update(zip(block.tolist(), arrange_each(model, *ranked, options), strict=True))
         return chunk, lists
 
-    firsts = range(0, len(people), size := int(np.clip(len(people) // 8, 1, 1024)))
+    firsts = range(0, len(people), size := int(np.clip(len(people) // 8, 1, CHUNK)))
     chunks = (people.between(first, min(first + size, len(people))) for first in track("Listing people", firsts))
     with blas_on_one_thread():
         for chunk, lists in in_parallel(lists_of, chunks):

@@ -36,9 +36,10 @@ def squared_slope(outputs: Array, targets: Array, weights: Array) -> Array:
     return slope
 
 
-def _squash(features: Array, centre: Array, scale: Array) -> Array:
-    """Standardise, and draw in the long tails."""
-    inputs: Array = features - centre
+def _squash(features: Array, columns: Array, centre: Array, scale: Array) -> Array:
+    """Standardise these columns, and draw in the long tails."""
+    inputs: Array = features[:, columns]
+    inputs -= centre
     inputs *= scale
     root = np.abs(inputs)
     root += 1
@@ -70,7 +71,7 @@ class Net:
     second: Array
 
     def _hidden(self, features: Array) -> Array:
-        hidden: Array = self.first @ _squash(features.take(self.columns, 1), self.centre, self.scale)
+        hidden: Array = self.first @ _squash(features, self.columns, self.centre, self.scale)
         hidden += self.bias
         return np.maximum(hidden, 0, out=hidden)
 
@@ -98,7 +99,7 @@ class Net:
         inputs = np.empty((*targets.shape, width + 1), np.float32)
         ends = np.cumsum([len(features) for features, _, _ in sheets])
         for part, (features, _, _) in zip(np.split(inputs, ends[:-1]), sheets, strict=True):
-            part[..., :width] = _squash(features.take(columns, 1), centre, scale).mT
+            part[..., :width] = _squash(features, columns, centre, scale).mT
             part[..., width] = 1  # carries the bias
         first = rng.standard_normal((MEMBERS, HIDDEN, width + 1), np.float32) * (0.5 / (width + 1) ** 0.5)
         second = rng.standard_normal((MEMBERS, 1, HIDDEN), np.float32) * 0.1

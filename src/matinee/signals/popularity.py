@@ -108,7 +108,8 @@ class Popularity:
     def features(self, people: Histories, candidates: Array) -> Array:
         """People by FEATURES by candidates."""
         out = np.empty((len(people), len(FEATURES), candidates.shape[1]), np.float32)
-        out[:, :6] = traits = self.traits.take(candidates, 0).mT
+        traits = out[:, :6]
+        traits[:] = self.traits.take(candidates, 0).mT
         shares = people.weights[:, [0, 3, 4]]
         shares /= shares.sum(2, keepdims=True) + 1e-9
         known = self.traits.take(people.films, 0)[..., :3]

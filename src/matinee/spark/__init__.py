@@ -3,7 +3,6 @@
 Only the other modules here import PySpark, and only inside a `session`.
 """
 
-import json
 import os
 import re
 import sys
@@ -12,8 +11,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-
-import numpy as np
 
 from matinee.data.arrays import Arrays, from_json, to_json
 from matinee.data.errors import MatineeError
