@@ -32,6 +32,8 @@ MISTAKES = [
     (lambda library: library.profiles.rate("me", "Space Amber", 4), "film must be a Film"),
     (lambda library: library.profiles.rate("me", library.film(1), "4"), "stars must be a number"),
     (lambda library: library.profiles.delete(None), "name must be text"),
+    (lambda library: matinee.Taste.of("a", ["Space Amber"]), "must be rows"),
+    (lambda library: matinee.Taste.of("a", [1, -1]), "must be rows"),
     (lambda library: matinee.open(FRAME), "library must be text or a path"),
     (lambda library: matinee.build(FRAME, columns=["title"]), "columns must be a dictionary"),
     (lambda library: matinee.build(FRAME, columns={"title": 0}), "columns must be a dictionary of text"),

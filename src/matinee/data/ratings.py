@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -33,6 +34,8 @@ class Taste:
     @classmethod
     def of(cls, name: str, films: Any, stars: Any = np.nan, times: Any = 0, plays: Any = 1, **lists: Any) -> Self:
         """From columns in any order; of a repeated film the last row counts."""
+        if len(films) and not (isinstance(next(iter(films)), Real) and np.min(films) >= 0):
+            raise TypeError("A Taste's films must be rows of the catalogue, such as library.film(title).row.")
         columns = [np.empty(len(films), kind) for kind in ENTRIES.values()]
         for column, cells in zip(columns, (films, stars, times, plays), strict=True):
             column[:] = cells

@@ -19,7 +19,7 @@ def kernel(function: F) -> F:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def prefetch(typing: Any, address: Any) -> Any:
+def prefetch(_typing: Any, address: Any) -> Any:
     """Within a kernel: start loading the memory at an address into the cache. It is only a hint, and cannot fault."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:

@@ -44,6 +44,18 @@ def pair_links(targets: Array, strengths: Array, films: Array, others: Array, pa
 
 
 @kernel
+def _terms_of(ids: Array, values: Array, films: Array, terms: Array, amounts: Array) -> None:
+    """Lay the films' terms and their values end to end."""
+    for at in range(len(films)):
+        _fetch_ahead(ids.ctypes.data, ids.strides[0], films, at)
+        _fetch_ahead(values.ctypes.data, values.strides[0], films, at)
+        film = np.uint32(films[at])
+        for column in range(ids.shape[1]):
+            cell = np.uint32(at * ids.shape[1] + column)
+            terms[cell], amounts[cell] = ids[film, column], values[film, column]
+
+
+@kernel
 def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Array, others: Array, out: Array) -> None:
     width, weighings = ids.shape[1], weights.shape[1]
     count, offered = films.shape[1] * width, others.shape[1] * width
@@ -51,24 +63,12 @@ def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Arr
     known_at, sums = np.empty(count, np.uint32), np.empty(count, np.float32)
     offered_at, offered_values = np.empty(offered, np.uint32), np.empty(offered, np.float32)
     for person in range(len(films)):
-        for at in range(films.shape[1]):
-            _fetch_ahead(ids.ctypes.data, ids.strides[0], films[person], at)
-            _fetch_ahead(values.ctypes.data, values.strides[0], films[person], at)
-            film = np.uint32(films[person, at])
-            for column in range(width):
-                cell = np.uint32(at * width + column)
-                known[cell], known_values[cell] = ids[film, column], values[film, column]
+        _terms_of(ids, values, films[person], known, known_values)
+        _terms_of(ids, values, others[person], offered_at, offered_values)
         for term in range(count):
             places[known[term]] = term
         for term in range(count):
             known_at[term] = places[known[term]]
-        for at in range(others.shape[1]):
-            _fetch_ahead(ids.ctypes.data, ids.strides[0], others[person], at)
-            _fetch_ahead(values.ctypes.data, values.strides[0], others[person], at)
-            other = np.uint32(others[person, at])
-            for column in range(width):
-                cell = np.uint32(at * width + column)
-                offered_at[cell], offered_values[cell] = ids[other, column], values[other, column]
         for term in range(offered):
             place = min(places[offered_at[term]], np.uint32(count - 1))
             offered_values[term] *= np.float32(known[place] == offered_at[term])

@@ -1,7 +1,7 @@
 """The look-ups in sparse tables that default answers make. Each writes into its last arguments.
 
 NumPy serves a process's first answers, since Numba takes longer to import than they do. After that `lookup_loops` takes
-over: it is several times quicker, lets threads run, and adds in the same order, so that no answer changes by a bit.
+over: it is quicker, lets threads run, and adds in the same order, so that no answer changes by a bit.
 """
 
 from collections.abc import Callable

@@ -1,11 +1,10 @@
 """Everything the signals say about candidates for a person, as one named stack of features."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from matinee.data.arrays import Array, under
-from matinee.data.ratings import Ratings
 from matinee.signals import popularity
 from matinee.signals.content import Content
 from matinee.signals.histories import WEIGHINGS, Histories
@@ -50,10 +49,8 @@ class Evidence:
         ]
         self.names = [f"{channel}/{weighing}" for channel in self.channels for weighing in WEIGHINGS]
         self.names += popularity.FEATURES
-        self.histories = lru_cache(2)(self._histories)  # a list's reasons ask for them again
-
-    def _histories(self, people: Ratings) -> Histories:
-        return Histories.of(people, self.popularity.usual_stars, self.vectors)
+        weigh = partial(Histories.of, usual_stars=self.popularity.usual_stars, spaces=self.vectors)
+        self.histories = lru_cache(2)(weigh)  # a list's reasons ask for them again
 
     def related(self, films: Array, weights: Array | None = None) -> tuple[Array, Array]:
         return self.content.related(films, self._leads if weights is None else weights[..., None] * self._leads)
