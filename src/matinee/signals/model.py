@@ -12,13 +12,17 @@ from matinee.data.ratings import Ratings, Taste, no_films
 T = TypeVar("T")
 
 
+def not_kept(name: str, fit: Callable[[], Arrays]) -> Arrays:
+    return fit()
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     films: Films
     ratings: Ratings
     arrays: Arrays  # what the build fitted, each under its signal's name
     # For what is too slow to fit in every build: fits on first use, and keeps the result beside the library.
-    kept: Callable[[str, Callable[[], Arrays]], Arrays] = lambda name, fit: fit()
+    kept: Callable[[str, Callable[[], Arrays]], Arrays] = not_kept
     withdrawn: Array = field(default_factory=no_films)  # never to be listed
     _parts: dict[Any, Any] = field(default_factory=dict, init=False)
 

@@ -31,15 +31,17 @@ class Popular:
 class UserKnn:
     def __init__(self, model: Model) -> None:
         ratings, self.size = ratings_for("user-knn", model), len(model.films)
-        self.stars = ratings.matrix(stars_or_liked(ratings.stars))
-        self.by_film = transposed(unit_rows(self.stars), self.size)
-        self.pulls = replace(self.stars, values=pull(ratings.stars))
+        self.stars = Sparse(ratings.starts, ratings.films, stars_or_liked(ratings.stars))
+        self.by_film = Sparse(**model.kept("user-knn", lambda: transposed(unit_rows(self.stars), self.size).arrays()))
         self._last_neighbours = lru_cache(1)(self._neighbours)  # a list asks why for each of its films
 
     def score(self, people: Ratings) -> Array:
         scores = np.empty((len(people), self.size), np.float32)
         for person in range(len(people)):
-            scores[person] = product(self._neighbours(people[person]), self.pulls, self.size)
+            near = self._neighbours(people[person])
+            theirs = self.stars.take(near.columns)
+            pulls = replace(theirs, values=pull(theirs.values))
+            scores[person] = product(one_row(np.arange(len(theirs)), near.values), pulls, self.size)
         return scores
 
     def why(self, taste: Taste, film: int) -> str:

@@ -17,7 +17,7 @@ from matinee.signals.classic.common import (
     stars_or_liked,
     without_zeros,
 )
-from matinee.signals.model import Model
+from matinee.signals.model import Model, not_kept
 
 
 def alike(model: Model, metric: Metric = "cosine", co_rated: bool = False) -> "Columns":
@@ -49,14 +49,17 @@ class Columns:
         elif metric == "pearson" and not co_rated:
             values = centred(values, ratings.films)
         # The other formulas subtract large sums, which needs doubles.
-        self.table = Sparse(ratings.starts, ratings.films, values.astype(np.float32 if self.is_cosine else np.float64))
-        self.scales = inverse_norms(ratings.films, self.table.values, self.size)
+        self.table = Sparse(ratings.starts, ratings.films, np.asarray(values, np.float32 if self.is_cosine else float))
+        # Each variant would take as much disk as the ratings, so only the usual one is kept there.
+        self._kept = model.kept if self.is_cosine and metric == "cosine" else not_kept
+        norms = self._kept("norms", lambda: {"scales": inverse_norms(ratings.films, self.table.values, self.size)})
+        self.scales = norms["scales"]
         self.squares = np.divide(1, self.scales**2, out=np.zeros(self.size), where=self.scales > 0)
         self._powers = {1: self.table}
 
     @cached_property
     def by_film(self) -> Sparse:
-        return transposed(self.table, self.size)
+        return Sparse(**self._kept("by-film", lambda: transposed(self.table, self.size).arrays()))
 
     def score(self, film: int) -> Array:
         return np.asarray(self.block(np.array([film]))[0])

@@ -13,7 +13,7 @@ from matinee.kernels.sparse import inverse_norms, one_row, product, transposed, 
 from matinee.signals import words
 from matinee.signals.classic.common import because, pull, recent_part, without_zeros
 from matinee.signals.encoders import stems
-from matinee.signals.model import Model
+from matinee.signals.model import Model, not_kept
 
 LABELS = ("keywords", "cast", "genres", "director", "tags")
 PROSE = ("tagline", "overview")
@@ -55,9 +55,9 @@ class Words:
 
     def __init__(self, model: Model, tfidf: bool, fields: Sequence[str], stop_words: str | None, usual: bool) -> None:
         self.vocabulary, self.size = words.vocabulary(model), len(model.films)
-        weigh = partial(_weighed, model, tfidf, fields, stop_words)
-        # Other choices of fields are too many to keep on disk.
-        arrays = model.kept(f"{'tfidf' if tfidf else 'count'}-{stop_words or 'all'}", weigh) if usual else weigh()
+        kept = model.kept if usual else not_kept  # other choices of fields are too many to keep on disk
+        name = f"{'tfidf' if tfidf else 'count'}-{stop_words or 'all'}"
+        arrays = kept(name, partial(_weighed, model, tfidf, fields, stop_words))
         self.rows, self.by_word = Sparse(**under("rows", arrays)), Sparse(**under("by_word", arrays))
         self.scales = arrays.get("scales")
 
