@@ -12,7 +12,7 @@ from matinee.signals.tables import HEAD
 
 def head_size(watched: Array) -> int:
     """Films with a handful of ratings have no links worth keeping, unless the library is tiny."""
-    return min(HEAD, max(int((watched >= 12).sum()), min(1000, int((watched > 0).sum()))))
+    return min(HEAD, max(int((watched >= 10).sum()), min(1000, int((watched > 0).sum()))))
 
 
 def fit(films: Films, crowd: Crowd, head: int) -> Arrays:
