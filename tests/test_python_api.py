@@ -1,6 +1,9 @@
 # ruff: noqa: F811
 """What a Python caller may pass, and what comes back."""
 
+from decimal import Decimal
+from uuid import UUID
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +14,6 @@ import matinee
 FRAME = pd.DataFrame({"title": ["Space Amber"]})
 MISTAKES = [
     (lambda library: library.similar(1, n="5"), "n must be a whole number, not '5'"),
-    (lambda library: library.similar(1, n=None), "n must be a whole number, not None"),
     (lambda library: library.similar(1, n=2.5), "n must be a whole number, not 2.5"),
     (lambda library: library.similar(1, genre=5), "genre must be text or a list of them, not 5"),
     (lambda library: library.similar(1, co_rated="no"), "co_rated must be True or False"),
@@ -20,7 +22,6 @@ MISTAKES = [
     (lambda library: library.similar(["Space Amber"]), "film must be"),
     (lambda library: library.compare(1, other=None), "other must be"),
     (lambda library: library.recommend(like=["Space Amber", None]), "like must be"),
-    (lambda library: library.recommend(like={"Space Amber": 1}), "like must be"),
     (lambda library: library.recommend(history=FRAME), "history must be text or a path or a list of them, not a Data"),
     (lambda library: library.recommend(taste="me"), "taste must be a Taste"),
     (lambda library: library.recommend(profile=5), "profile must be text"),
@@ -56,6 +57,20 @@ def test_one_may_stand_for_several_and_numpy_for_python(library):
     for like in (1, "Space Amber", np.array([1]), pd.Series(["Space Amber"]), iter([library.film(1)])):
         among, n = pd.Series([3, 5, 7]), np.int64(2)
         assert repr(library.recommend(like=like, genre="Sci-Fi", among=among, n=n, variety=np.float32(0.5))) == plain
+
+
+def test_what_programs_have_at_hand_is_taken(library):
+    plain = repr(library.similar(1, exclude=[3], min_rating=3))
+    assert repr(library.similar(1, exclude={3: 4.5}, min_rating=Decimal(3), variety=None, co_rated=None)) == plain
+
+
+def test_a_persons_id_may_be_any_object(service):
+    library, person = service.library, UUID(int=5)
+    library.add_ratings([{"user": str(person), "film": 1, "rating": 5}])
+    assert library.recommend(user=person)
+    library.erase(person)
+    with pytest.raises(matinee.NotFoundError):
+        library.user(person)
 
 
 def test_a_bound_need_not_be_whole(library):

@@ -99,7 +99,7 @@ class Question:
     def profile(self, name: str) -> Taste:
         return self.live.taste(name, self.view)
 
-    def user(self, id: str | int) -> Taste:
+    def user(self, id: object) -> Taste:
         id, sampled = str(id).strip(), self.view.sampled
         if sampled and self.model.ratings.people.find(id) is None:  # live ratings may be only part of a history
             raise NotFoundError(f"{sampled} {id!r} is not one of them. Give their films with --history FILE.")

@@ -85,7 +85,7 @@ class Library:
         dislike: Some[FilmName] = None,
         history: Some[Place] = None,
         profile: Some[str] = None,
-        user: Some[str | int] = None,
+        user: Some[object] = None,
         taste: Some[Taste] = None,
         watchlist: bool | Place | None = False,
         **options: Any,
@@ -154,7 +154,7 @@ class Library:
         return self.question().profile(profile)
 
     @typed
-    def user(self, id: str | int) -> Taste:
+    def user(self, id: object) -> Taste:
         return self.question().user(id)
 
     def evaluate(self, **options: Any) -> "Report":
@@ -191,12 +191,12 @@ class Library:
         return changed
 
     @typed
-    def withdraw(self, id: str | int) -> int:
+    def withdraw(self, id: object) -> int:
         """Keep the film with this id out of every list, and out of later builds."""
         return self.add_films([{"id": id, "withdrawn": True}])
 
     @typed
-    def erase(self, user: str | int) -> None:
+    def erase(self, user: object) -> None:
         """Forget a person's ratings, and leave those in the source files out of later builds."""
         self.live.changes.erase(str(user).strip())
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from matinee.store.changes import Changes
 
 STARTER = "starter"
-STARTER_EDITION = 1  # raise it when the starter's data or the fitting changes, so that it is fitted again
+STARTER_EDITION = 2  # raise it when the starter's data or the fitting changes, so that it is fitted again
 
 
 def named(library: Place | None) -> Place | None:

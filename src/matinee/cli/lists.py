@@ -13,6 +13,8 @@ from matinee.data.errors import MatineeError
 from matinee.data.films import Film, Films
 from matinee.data.picks import Pick, Picks
 
+NOTHING = "No film fits {} with these options."
+
 
 def add_output(parser: ArgumentParser) -> None:
     add_format(parser, "letterboxd")
@@ -22,7 +24,7 @@ def add_output(parser: ArgumentParser) -> None:
 def show(args: Namespace, lists: list[Picks], key: str, heading: str) -> None:
     """`key` names the first column; `heading` takes the list's subject."""
     note(*dict.fromkeys(line for picks in lists for line in picks.notes))
-    note(*(f"No film fits {picks.subject} with these options." for picks in lists if not picks))
+    note(*(NOTHING.format(picks.subject) for picks in lists if not picks))
     if args.plot:
         from matinee.cli.charts import save_bars
 
@@ -66,7 +68,10 @@ def stream(args: Namespace, films: Films, lists: Iterator[Picks], key: str, head
         print("]")
     else:
         for picks in lists:
-            _table(picks, heading)
+            if picks:
+                _table(picks, heading)
+            else:
+                note(NOTHING.format(picks.subject))
 
 
 def _facts(film: Film) -> tuple[Any, ...]:

@@ -43,12 +43,15 @@ class Filters:
         for spec in fields(self):
             if (value := getattr(self, spec.name)) is spec.default:
                 continue
+            if value is None:
+                object.__setattr__(self, spec.name, spec.default)
+                continue
             takes_several, least, most = spec.default == (), spec.metadata["least"], spec.metadata["most"]
             bound = float | None if spec.name[:4] in ("min_", "max_") else spec.type  # a quantile need not be whole
             require(spec.name, value, str | Iterable[str] | None if takes_several else bound)
             if takes_several:
                 object.__setattr__(self, spec.name, tuple(each(value)))
-            elif value is not None and least is not None and not least <= value <= most:
+            elif least is not None and not least <= value <= most:
                 raise MatineeError(f"{spec.name.replace('_', '-')} must be from {least} to {most:,}, not {value}.")
         for name in ("genre", "not_genre", "language"):
             parts = (part.strip() for value in getattr(self, name) for part in value.split(","))

@@ -3,7 +3,7 @@
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import wraps
-from numbers import Integral, Real
+from numbers import Integral, Number
 from os import PathLike
 from types import NoneType, UnionType
 from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
@@ -13,8 +13,19 @@ import numpy as np
 P = ParamSpec("P")
 T = TypeVar("T")
 Some: TypeAlias = T | Iterable[T] | None
-ALSO: dict[Any, Any] = {int: Integral, float: Real, bool: Integral | np.bool_}  # NumPy's numbers count too
-WORDS = {str: "text", int: "a whole number", float: "a number", bool: "True or False", PathLike: "a path"}
+ALSO: dict[Any, Any] = {
+    int: Integral,
+    float: Number,
+    bool: Number | np.bool_ | None,
+}  # NumPy's and SQL's numbers count too
+WORDS = {
+    str: "text",
+    int: "a whole number",
+    float: "a number",
+    bool: "True or False",
+    PathLike: "a path",
+    object: "an id",
+}
 
 
 def each(some: Any) -> list[Any]:
@@ -48,13 +59,15 @@ def _fits(value: Any, kind: Any) -> bool:
     origin, parts = get_origin(kind), get_args(kind)
     if kind is Any or origin is Literal:  # whoever offers choices names them
         return True
+    if kind is object:  # an id, which is taken as its text
+        return value is not None
     if origin in (Union, UnionType):
         return any(_fits(value, part) for part in parts)
     if origin is Mapping:
         return isinstance(value, Mapping) and all(all(map(_fits, pair, parts)) for pair in value.items())
     if origin in (Iterable, Sequence):
-        # These can be iterated too, but give letters, keys or columns.
-        if not isinstance(value, Iterable) or isinstance(value, str | bytes | Mapping) or hasattr(value, "columns"):
+        # These can be iterated too, but give letters or columns.
+        if not isinstance(value, Iterable) or isinstance(value, str | bytes) or hasattr(value, "columns"):
             return False
         return parts[0] is Any or not isinstance(value, Collection) or all(_fits(each, parts[0]) for each in value)
     return isinstance(value, ALSO.get(kind, origin or kind))

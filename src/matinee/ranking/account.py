@@ -71,7 +71,8 @@ class Account:
     def _reason(self, fields: list[str], row: int, fond: bool, first: int, second: int, alike: list[list[int]]) -> str:
         films, film = self.model.films, self.model.films[row]
         if first < 0:
-            known = self.model.part(Standing.of).fame(np.array(row)) > 0.5
+            standing = self.model.part(Standing.of)
+            known = standing.votes[row] > 0 and standing.fame(np.array(row)) > 0.5
             return "a well-known film" if known else "little in your films speaks for it"
         causes, title = [films[cause] for cause in (first, second) if cause >= 0], film.title
         names = listed([str(cause) if (name := cause.title) == title else name for cause in causes])
