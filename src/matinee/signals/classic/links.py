@@ -18,6 +18,7 @@ ENDS = 100  # of walks, kept for each film
 ALPHA, BETA = 0.6, 0.4
 HEAD = 16_000  # films that EASE covers: time grows with its cube
 WEIGHTS = 300  # that EASE keeps for each film
+SOLVING = "Solving for EASE's weights"
 
 
 class Links:
@@ -63,10 +64,11 @@ def ease(model: Model) -> Sparse:
     head = min(HEAD, int(watched.films.max()) + 1)
     l2 = penalty(watched)
     if len(watched) < head / 2:
+        report(SOLVING)
         weights = ease_by_people(as_dense(watched.starts, watched.films, None, head), l2)
     else:
         pairs = gram(watched.starts, watched.films, None, head)
-        report("Solving for EASE's weights")
+        report(SOLVING)
         weights = ease_weights(pairs, l2)
     table = from_lists(*strongest(weights, WEIGHTS, signed=False))
     return replace(table, starts=np.pad(table.starts, (0, len(model.films) - head), "edge"))
