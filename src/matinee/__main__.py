@@ -5,7 +5,6 @@ import gc
 import os
 import signal
 
-STOPPED = 130
 _received: list[int] = []
 
 
@@ -21,7 +20,7 @@ def start() -> int:
     for number in signal.Signals:
         if number.name in ("SIGTERM", "SIGHUP") and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, _interrupt)
-    from matinee.cli import main
+    from matinee.cli import STOPPED, main
 
     if (status := main()) == STOPPED:  # a normal exit would wait for busy threads
         atexit._run_exitfuncs()

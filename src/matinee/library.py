@@ -207,8 +207,7 @@ class Library:
         if self._frozen:
             return self
         frozen = copy(self)
-        frozen.view = self.view = self.live.latest()
-        frozen._frozen = True
+        frozen.view, frozen._frozen = self.question().view, True
         return frozen
 
     def question(self, notes: list[str] | None = None) -> Question:

@@ -27,6 +27,7 @@ COMMANDS = {
     "info": "what a library holds",
     "serve": "the web page and the HTTP API",
 }
+STOPPED = 130  # the status after Ctrl-C
 LIBRARY = 'a library\'s folder, or "starter" (default: MATINEE_LIBRARY, else your own, else the starter)'
 
 
@@ -83,7 +84,7 @@ def main(words: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:
         terminal.note("Stopped.")
-        return 130
+        return STOPPED
     except OSError as error:
         terminal.note(f"matinee: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
         return 1

@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from matinee.cli import output
-from matinee.cli.common import add_format
+from matinee.cli.common import add_format, add_plot
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 from matinee.data.films import Film, Films
@@ -18,7 +18,7 @@ NOTHING = "No film fits {} with these options."
 
 def add_output(parser: ArgumentParser) -> None:
     add_format(parser, "letterboxd")
-    parser.add_argument("--plot", metavar="FILE", help="also save a bar chart (.png, .svg or .pdf)")
+    add_plot(parser)
 
 
 def show(args: Namespace, lists: list[Picks], key: str, heading: str) -> None:

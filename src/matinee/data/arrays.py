@@ -57,7 +57,7 @@ class Texts:
     def of(cls, texts: Iterable[str]) -> Self:
         joined = "".join([text.replace("\0", "") + "\0" for text in texts])
         utf8 = np.frombuffer(joined.encode(errors="replace"), np.uint8)
-        return cls(np.concatenate([[0], (utf8 == 0).nonzero()[0] + 1]), utf8)
+        return cls(np.concatenate([[0], np.flatnonzero(utf8 == 0) + 1]), utf8)
 
     def arrays(self) -> Arrays:
         return {"starts": self.starts, "utf8": self.utf8}

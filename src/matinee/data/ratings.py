@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from numbers import Real
 from typing import Any, Self
 
@@ -68,8 +68,7 @@ class Ratings:
     @classmethod
     def of(cls, tastes: Sequence[Taste]) -> Self:
         columns = [np.concatenate([np.empty(0, kind), *(getattr(t, c) for t in tastes)]) for c, kind in ENTRIES.items()]
-        starts = np.array([0, *accumulate(map(len, tastes))], np.int64)
-        return cls(Texts.of(t.name for t in tastes), starts, *columns)
+        return cls(Texts.of(t.name for t in tastes), starts_of(np.array([len(t) for t in tastes], int)), *columns)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:

@@ -13,11 +13,8 @@ import numpy as np
 P = ParamSpec("P")
 T = TypeVar("T")
 Some: TypeAlias = T | Iterable[T] | None
-ALSO: dict[Any, Any] = {
-    int: Integral,
-    float: Number,
-    bool: Number | np.bool_ | None,
-}  # NumPy's and SQL's numbers count too
+# NumPy's and SQL's numbers count too.
+ALSO: dict[Any, Any] = {int: Integral, float: Number, bool: Number | np.bool_ | None}
 WORDS = {
     str: "text",
     int: "a whole number",

@@ -9,6 +9,7 @@ import numpy as np
 
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
+from matinee.data.typed import each
 from matinee.evaluation import measures, splits
 from matinee.evaluation.entrants import Answer, Known, Method, enter
 from matinee.evaluation.trial import Trial
@@ -61,7 +62,7 @@ def evaluate(
     if n > LONGEST:
         raise MatineeError(f"n must be from 1 to {LONGEST:,}, not {n}.")
     notes: list[str] = []
-    chosen = list(methods) if isinstance(methods, Iterable) and not isinstance(methods, str) else [methods]
+    chosen = each(methods)
     entrants = [enter(method, notes) for method in chosen or RECOMMEND]
     parts = splits.cut(model.films, model.ratings, split, seed, people)
     judged = np.count_nonzero(splits.liked(parts.hidden).lengths)
@@ -108,7 +109,7 @@ def _figures(trial: Trial, answer: Answer, first: Answer) -> dict[str, float | N
         "novelty": measures.novelty(trial.model, top),
         "diversity": measures.diversity(trial.model, top),
     }
-    intervals = {name: measures.interval(np.nan_to_num(each), np.isfinite(each)) for name, each in by_person.items()}
+    intervals = {name: measures.interval(np.nan_to_num(own), np.isfinite(own)) for name, own in by_person.items()}
     intervals["rmse"] = measures.rmse(answer.stars, trial.hidden)
     figures: dict[str, float | None] = {}
     for name, (mean, low, high) in intervals.items():

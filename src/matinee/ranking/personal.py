@@ -103,7 +103,7 @@ class Personal:
         if people.avoided.any():
             person, place = np.nonzero(people.avoided * ((people.avoided > 0).cumsum(1) <= MOST_AVOIDED))
             alike = self.model.part(Likeness).between(people.films[person, place], films[person])
-            np.maximum.at(push, person, DISLIKE * alike * people.avoided[person, place, None].astype(np.float32))
+            np.maximum.at(push, person, DISLIKE * alike * people.avoided[person, place, None])
         return push
 
     def predict(self, people: Ratings, films: Array) -> Array:

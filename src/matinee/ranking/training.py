@@ -119,7 +119,8 @@ def _learn(model: Model, crowd: Crowd, head: int, describe: Callable[[], Arrays]
 
     with blas_on_one_thread():
         model, sheets = practise(model, crowd, head, describe, rounds)
-        jobs = [partial(train, blend, sheets[blend], Evidence(model).names) for blend in BLENDS]
+        names = Evidence(model).names
+        jobs = [partial(train, blend, sheets[blend], names) for blend in BLENDS]
         return reduce(Model.having, _run("Learning the blend", [*jobs, partial(_guesses, model)]), model)
 
 

@@ -46,7 +46,7 @@ class Reading:
 
 def read(spark: SparkSession, sources: Sequence[Any], columns: Mapping[str, str] | None) -> tuple[Dataset, Blocks]:
     """The dataset has no ratings: they are in the blocks."""
-    given = list({Path(s).absolute() if catalogue.is_path(s) else id(s): s for s in sources}.values())
+    given = catalogue.once_each(sources)
     reader = Reader(spark, columns or {})
     local = [reader.stand_in(at, source) for at, source in enumerate(given)]
     dataset = catalogue.read(local, columns, reader.load, reader.join)
@@ -57,11 +57,7 @@ def read(spark: SparkSession, sources: Sequence[Any], columns: Mapping[str, str]
     readings = spark.sparkContext.broadcast(reader.readings)
     cells = rows.repartition(size, "person").mapInArrow(lambda rows: _read(rows, readings.value), "block binary")
     blocks = cells.rdd.mapPartitions(lambda rows: [_block(next(iter(rows)).block)])
-    return replace(dataset, sources=list(map(_name, given))), blocks
-
-
-def _name(source: Any) -> str:
-    return Path(source).absolute().name if catalogue.is_path(source) else "data frame"
+    return replace(dataset, sources=list(map(catalogue.name_of, given))), blocks
 
 
 class Reader:
@@ -86,8 +82,10 @@ class Reader:
         if catalogue.kind_of(fields, format) != "ratings":
             return frame.toArrow()
         if "review" in fields:
-            raise MatineeError(f"Spark reads no reviews. Drop the column {fields['review'][0]} from {_name(source)}.")
-        self.wholes[at] = _name(source), frame
+            raise MatineeError(
+                f"Spark reads no reviews. Drop the column {fields['review'][0]} from {catalogue.name_of(source)}."
+            )
+        self.wholes[at] = catalogue.name_of(source), frame
         return first
 
     def load(self, table: Table, fields: Fields, report: list[str]) -> events.Events:
