@@ -11,12 +11,13 @@ from timing import DATA
 
 from matinee import building
 from matinee.data.options import RecommendOptions
-from matinee.ranking import lists, training
-from matinee.ranking.evidence import Evidence
-from matinee.ranking.filters import Sieve
-from matinee.signals.crowd import Crowd
-from matinee.signals.from_ratings import head_size
-from matinee.signals.model import Model
+from matinee.models.fitted import Fitted
+from matinee.models.from_ratings import head_size
+from matinee.models.partitions import PartitionedRatings
+from matinee.pipeline import lists
+from matinee.pipeline.features import FeatureExtractor
+from matinee.pipeline.filters import ItemFilter
+from matinee.training import rankers
 
 SPLITS = ("later", "random", "next")
 SIGNALS = {
@@ -35,13 +36,18 @@ def scores(data, split):
     task = cut(split, cut(split, ratings_of(data), 0).known, 100)
     dataset = building.by_fame(building.read([task.known, *(DATA / file for file in SETS[data][1:])]))
     films, ratings, options = dataset.films, dataset.ratings, RecommendOptions(recent=split == "next")
-    built, blend = Model(films, ratings, building.fit(dataset)), "recent" if options.recent else "whole"
-    sheets = training.practise(built, Crowd.of(ratings), head_size(built.arrays["popularity.watched"]), dict)[1]
-    train = partial(training.train, blend, sheets[blend])
+    built, blend = Fitted(films, ratings, building.fit(dataset)), "recent" if options.recent else "whole"
+    sheets = rankers.practise(
+        built, PartitionedRatings.of(ratings), head_size(built.arrays["popularity.watched"]), dict
+    )[1]
+    train = partial(rankers.train, blend, sheets[blend])
     for parts in SIGNALS.values():
-        names = ["opinion dot/last" if any(part in name for part in parts) else name for name in Evidence(built).names]
-        model = Model(films, ratings, {**built.arrays, **train(names)})  # every blend leaves that name out
-        yield ndcg(task, lists.recommend_to_all(model, ratings, options, Sieve(model).select(options)))
+        names = [
+            "opinion dot/last" if any(part in name for part in parts) else name
+            for name in FeatureExtractor(built).names
+        ]
+        fitted = Fitted(films, ratings, {**built.arrays, **train(names)})  # every blend leaves that name out
+        yield ndcg(task, lists.recommend_to_all(fitted, ratings, options, ItemFilter(fitted).select(options)))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from peers import holdout
 from timing import DATA
 
 import matinee
-from matinee.evaluation.measures import diversity, novelty
+from matinee.evaluation.metrics import diversity, novelty
 
 # The ratings, then the catalogue. Tags are left out: people tag the films whose ratings are hidden.
 SETS = {
@@ -171,8 +171,8 @@ def curves(args):
                 {
                     f"`--{option}`": str(amount),
                     "NDCG@10": ndcg(task, lists),
-                    "diversity": diversity(library.model, top).mean(),
-                    "novelty": novelty(library.model, top).mean(),
+                    "diversity": diversity(library.fitted, top).mean(),
+                    "novelty": novelty(library.fitted, top).mean(),
                     "films listed": len(np.unique(top)),
                 }
             )
@@ -183,9 +183,9 @@ def shortcuts(args):
     """What only very large libraries do, forced on for ML-1M: a small sample, a capped head and a single fit."""
     if not args.peers_only:
         with (
-            patch("matinee.signals.crowd.SAMPLE", 250),
-            patch("matinee.signals.from_ratings.HEAD", 1000),
-            patch("matinee.signals.order.HEAD", 500),
+            patch("matinee.models.partitions.SAMPLE", 250),
+            patch("matinee.models.from_ratings.HEAD", 1000),
+            patch("matinee.models.transitions.HEAD", 500),
         ):
             table("With the shortcuts for scale", [{"split": "fold", "Matinee": ours("ml-1m", "fold", 1)}])
 

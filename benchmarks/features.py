@@ -117,7 +117,7 @@ def growth():
         library, ids = matinee.open(CACHE / "growth"), range(1, 101)
         similar = timed(lambda: [library.similar(id) for id in ids])[0] / 100  # noqa: B023
         picks = timed(lambda: [library.recommend(like=range(id, id + 20)) for id in ids])[0] / 100  # noqa: B023
-        size = f"{len(library.films):,} | {len(library.model.ratings.films):,}"
+        size = f"{len(library.films):,} | {len(library.fitted.ratings.films):,}"
         print(f"| {name} | {size} | {duration(seconds)} | {peak:.1f} GB | {duration(similar)} | {duration(picks)} |")
 
 

@@ -84,7 +84,7 @@ class Client:
 async def mixed(server, folder, sources, clients, seconds):
     """Counts of what happened. The load runs for a third of the time before, between and after the two upsets."""
     library = matinee.open(folder)
-    films, people = library.films.text("id")[:5000], library.model.ratings.people.tolist() or ["nobody"]
+    films, people = library.films.text("id")[:5000], library.fitted.ratings.people.tolist() or ["nobody"]
     seen, acknowledged, phase = Counter({"dropped outside the crash": 0}), {}, "steady"
 
     async def use(number):
@@ -161,11 +161,11 @@ def fitted_als(library, path):
     from scipy.sparse import csr_matrix
 
     threadpool_limits(1, "blas")
-    model = AlternatingLeastSquares(factors=128, iterations=2, random_state=0)
-    viewings = library.model.ratings.matrix().to_scipy(len(library.films))
-    model.fit(csr_matrix(viewings, copy=True), show_progress=False)
-    model.user_factors = model.user_factors[:1]
-    model.save(path)
+    fitted = AlternatingLeastSquares(factors=128, iterations=2, random_state=0)
+    viewings = library.fitted.ratings.matrix().to_scipy(len(library.films))
+    fitted.fit(csr_matrix(viewings, copy=True), show_progress=False)
+    fitted.user_factors = fitted.user_factors[:1]
+    fitted.save(path)
     os.environ["ALS_MODEL"] = str(path)
     yield
     del os.environ["ALS_MODEL"]
@@ -175,19 +175,19 @@ def add_als_route(path):
     from implicit.cpu.als import AlternatingLeastSquares
     from scipy.sparse import csr_matrix
 
-    from matinee.web import films, questions, shapes
+    from matinee.web import films, questions, schemas
 
     threadpool_limits(1)
-    model = AlternatingLeastSquares.load(path)
-    model.num_threads = 1
+    fitted = AlternatingLeastSquares.load(path)
+    fitted.num_threads = 1
 
     @questions.question(films.router, "/als", None, films.with_tastes, user=questions.several("a person"))
     def als(library, taste):
         seen = taste[0].films
         row = csr_matrix((np.ones(len(seen), "f4"), seen, [0, len(seen)]), (1, len(library.films)))
-        rows, scores = model.recommend(0, row, N=10, recalculate_user=True)
+        rows, scores = fitted.recommend(0, row, N=10, recalculate_user=True)
         picks = zip(rows.tolist(), scores.tolist(), strict=True)
-        return {"picks": [shapes.card(library.films[row]) | {"score": score} for row, score in picks]}
+        return {"picks": [schemas.card(library.films[row]) | {"score": score} for row, score in picks]}
 
 
 def main():
@@ -201,8 +201,8 @@ def main():
     with TemporaryDirectory() as scratch:
         os.environ |= {"MATINEE_HOME": scratch, "MATINEE_DATABASE": "", "MATINEE_TOKEN": ""}
         library = matinee.build(args.library, library=(folder := Path(scratch, "library")))
-        people = library.model.ratings.people.tolist()
-        print(f"{len(library.films):,} films, {len(library.model.ratings.films):,} ratings, {vars(args)}\n")
+        people = library.fitted.ratings.people.tolist()
+        print(f"{len(library.films):,} films, {len(library.fitted.ratings.films):,} ratings, {vars(args)}\n")
         print("| personal picks | requests a second | median, ms | p99, ms | against ALS |\n|---|--:|--:|--:|--:|")
         with fitted_als(library, Path(scratch, "als.npz")), Server(folder, args.workers) as server:
             routes = {"implicit's ALS": "als?", "Matinee": "recommend?", "Matinee, bare": "recommend?explain=false&"}

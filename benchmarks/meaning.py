@@ -20,10 +20,10 @@ import matinee
 from matinee import building
 from matinee.data.dataset import Reviews
 from matinee.kernels import approximate
-from matinee.ranking import likeness
-from matinee.signals import encoders
-from matinee.signals.encoders import meaning, sentences, sentiment
-from matinee.signals.tables import unit
+from matinee.models import encoders
+from matinee.models.encoders import meaning, sentences, sentiment
+from matinee.models.relations import unit
+from matinee.pipeline import similarity
 
 SMALL = "ml-latest-small"
 # Each input, what it is added to, and the column that a film must have to be compared.
@@ -69,7 +69,7 @@ def build(ratings, inputs):
 
 def inputs(args):
     """Tags are left out, as in accuracy.py. Each input is compared only among the films that have it."""
-    likeness.WEIGHTS.setdefault("looks", likeness.WEIGHTS["lsa"])
+    similarity.WEIGHTS.setdefault("looks", similarity.WEIGHTS["lsa"])
     details = pd.read_csv(DATA / SETS[SMALL][-1])
     holders = {
         "overview": set(details.movieId[details.overview.notna()]),

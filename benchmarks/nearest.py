@@ -14,13 +14,13 @@ from threadpoolctl import threadpool_limits
 from timing import Row, table, timed
 
 from matinee import building
-from matinee.data.arrays import named
+from matinee.data.arrays import add_prefix
 from matinee.data.options import SimilarOptions
 from matinee.data.ratings import Ratings, Taste
 from matinee.kernels.threads import cores
-from matinee.signals import words
-from matinee.signals.classic import RECOMMEND, SIMILAR, links
-from matinee.signals.model import Model
+from matinee.models import words
+from matinee.models.classic import RECOMMEND, SIMILAR, links
+from matinee.models.fitted import Fitted
 
 K = 20
 
@@ -28,7 +28,7 @@ K = 20
 def model_of(source):
     """With the most-rated films first, as in a library."""
     dataset = building.by_fame(building.read([source]))
-    return Model(dataset.films, dataset.ratings, named("words", words.fit(dataset.films)))
+    return Fitted(dataset.films, dataset.ratings, add_prefix("words", words.fit(dataset.films)))
 
 
 def peers(rows):
@@ -68,25 +68,25 @@ def race(job, method, unit_rows):
     return results
 
 
-def top_words(model, fields=()):
-    method = SIMILAR["tfidf"](model, SimilarOptions(fields=fields))
-    job = f"{len(model.films):,} films, top-{K} TF-IDF cosine for every film"
+def top_words(fitted, fields=()):
+    method = SIMILAR["tfidf"](fitted, SimilarOptions(fields=fields))
+    job = f"{len(fitted.films):,} films, top-{K} TF-IDF cosine for every film"
     return race(job, method, method.rows.to_scipy(len(method.vocabulary)))
 
 
-def top_ratings(model):
-    method = SIMILAR["ratings"](model, SimilarOptions())
-    job = f"{len(model.ratings.films):,} ratings, top-{K} cosine for every film"
-    return race(job, method, diags(method.scales) @ method.table.to_scipy(len(model.films)).T)
+def top_ratings(fitted):
+    method = SIMILAR["ratings"](fitted, SimilarOptions())
+    job = f"{len(fitted.ratings.films):,} ratings, top-{K} cosine for every film"
+    return race(job, method, diags(method.scales) @ method.table.to_scipy(len(fitted.films)).T)
 
 
-def ease(model):
+def ease(fitted):
     """Both sides fit the same films with the same penalty, and list ten unseen films for each of 50 people."""
     import pandas as pd
     from lenskit.data import ItemList, RecQuery, from_interactions_df
     from lenskit.knn.ease import EASEScorer
 
-    watched = model.ratings.where(model.ratings.films < links.HEAD)
+    watched = fitted.ratings.where(fitted.ratings.films < links.HEAD)
     people = np.random.default_rng(0).choice(np.flatnonzero(watched.lengths), 50)
     histories = [watched[person].films for person in people]
 
@@ -95,12 +95,12 @@ def ease(model):
         return np.argpartition(-scores, 10)[:10]
 
     with threadpool_limits(cores()):  # a peer that ran before may have left a limit
-        our_fit, method = timed(lambda: RECOMMEND["ease"](replace(model)))
+        our_fit, method = timed(lambda: RECOMMEND["ease"](replace(fitted)))
     asked = [Ratings.of([Taste.of("", seen)]) for seen in histories]
     our_query, ours = timed(lambda: [top_ten(method.score(one)[0], one.films) for one in asked])
 
     data = from_interactions_df(pd.DataFrame({"user_id": watched.owners(), "item_id": watched.films}))
-    scorer = EASEScorer(regularization=links.penalty(model.ratings))
+    scorer = EASEScorer(regularization=links.penalty(fitted.ratings))
     their_fit, _ = timed(lambda: scorer.train(data))
     films = ItemList(item_ids=np.arange(data.item_count), vocabulary=data.items)
     queries = [(RecQuery(history_items=ItemList(item_ids=seen)), seen) for seen in histories]
@@ -111,7 +111,7 @@ def ease(model):
     kept = method.table.take(np.arange(100))
     np.testing.assert_allclose(kept.values, scorer.weights[kept.owners(), kept.columns], atol=1e-4)
     shared = np.mean([np.isin(mine, other).mean() for mine, other in zip(ours, theirs, strict=True)])
-    job = f"{len(model.ratings.films):,} ratings, EASE over {data.item_count:,} films"
+    job = f"{len(fitted.ratings.films):,} ratings, EASE over {data.item_count:,} films"
     return [
         Row(f"{job}: fit", "LensKit", their_fit, our_fit),
         Row(f"{job}: query (pruned; {shared:.0%} of picks the same)", "LensKit", their_query / 50, our_query / 50),

@@ -42,9 +42,9 @@ def fit_als(spark, path, settings):
     return als.setNumBlocks(blocks).fit(spark.read.parquet(str(path)))
 
 
-def als_lists(model, known, users):
+def als_lists(fitted, known, users):
     """ALS's own lists include what a person has seen. These do not, which is to its advantage."""
-    people, films = (each.toPandas().set_index("id").features for each in (model.userFactors, model.itemFactors))
+    people, films = (each.toPandas().set_index("id").features for each in (fitted.userFactors, fitted.itemFactors))
     vectors, seen = np.stack(films), known[known.userId.isin(users)].groupby("userId").movieId.agg(list)
     scores = ((user, np.where(films.index.isin(seen[user]), -np.inf, vectors @ people[user])) for user in users)
     return {user: films.index[np.argsort(-own)[:10]] for user, own in scores}
@@ -61,9 +61,9 @@ def compare(spark, folder, scratch, settings):
     known, wanted = split(pd.read_csv(folder / "ratings.csv"))
     known.to_parquet(path := scratch / "known.parquet", index=False, row_group_size=2**18)
 
-    fitting, model = timed(lambda: fit_als(spark, path, settings), most=1)
-    listing, _ = timed(lambda: model.recommendForAllUsers(10).write.parquet(str(scratch / "als")), most=1)
-    yield "Spark's ALS", fitting, listing, ndcg(als_lists(model, known, wanted.index), wanted)
+    fitting, fitted = timed(lambda: fit_als(spark, path, settings), most=1)
+    listing, _ = timed(lambda: fitted.recommendForAllUsers(10).write.parquet(str(scratch / "als")), most=1)
+    yield "Spark's ALS", fitting, listing, ndcg(als_lists(fitted, known, wanted.index), wanted)
 
     fitting, library = timed(lambda: matinee.build(folder / "movies.csv", path, engine="spark"), most=1)
     listing, _ = timed(lambda: library.recommend_on_spark(scratch / "ours"), most=1)

@@ -79,7 +79,7 @@ def default():
     rows = [Row(f"32M, CSV to a ready default library ({our_peak:.1f} GB)", peer, theirs, ours)]
 
     library, als, rng = matinee.open(folder), AlternatingLeastSquares.load(saved), np.random.default_rng(0)
-    ratings, ids = library.model.ratings, np.array(library.films.text("id"), np.int32)
+    ratings, ids = library.fitted.ratings, np.array(library.films.text("id"), np.int32)
     matrix = csr_matrix((ratings.stars, ids[ratings.films], ratings.starts), (len(ratings), len(als.item_factors)))
     people = [(ratings[person], matrix[person]) for person in rng.choice(len(ratings), 500)]
     films = ids[ratings.films[rng.choice(len(ratings.films), 500)]].tolist()

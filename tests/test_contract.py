@@ -6,8 +6,8 @@ import pytest
 from planted import world
 
 import matinee
-from matinee.ranking.methods import RECOMMEND, SIMILAR
-from matinee.signals.encoders.spaces import VECTORS
+from matinee.models.encoders.spaces import VECTORS
+from matinee.pipeline.methods import RECOMMEND, SIMILAR
 
 FILMS, RATINGS = planted.films(), planted.ratings()
 similar_methods = pytest.mark.parametrize("method", SIMILAR)

@@ -6,9 +6,9 @@ import pytest
 from matinee import MatineeError, NotFoundError, Taste
 from matinee.data.films import Films
 from matinee.data.options import SimilarOptions
-from matinee.ranking import lists
-from matinee.ranking.filters import Sieve
-from matinee.signals.added import extended
+from matinee.models.extend import extended
+from matinee.pipeline import lists
+from matinee.pipeline.filters import ItemFilter
 
 COMEDIES = ["Groundhog Day", "Notting Hill", "Clueless", "The Princess Bride", "When Harry Met Sally"]
 
@@ -95,9 +95,9 @@ def test_stored_lists_and_lists_for_all_are_those_worked_out_one_by_one(starter)
 
 def test_a_film_added_later_joins_the_list_of_a_well_known_one(starter):
     fresh = Films.of({field: [starter.film("Toy Story").text(field)] for field in starter.films.texts} | {"id": ["x"]})
-    model = extended(starter.model, fresh, np.array([new := len(starter.films)]))
+    fitted = extended(starter.fitted, fresh, np.array([new := len(starter.films)]))
     asked = SimilarOptions()
-    assert new in lists.similar(model, starter.film("Toy Story").row, asked, Sieve(model).select(asked)).rows
+    assert new in lists.similar(fitted, starter.film("Toy Story").row, asked, ItemFilter(fitted).select(asked)).rows
 
 
 def test_a_childrens_film_leads_to_no_horror_for_adults(starter):

@@ -11,8 +11,8 @@ import matinee
 from matinee import MatineeError
 from matinee.cli import parser_for
 from matinee.kernels import approximate
-from matinee.signals import encoders
-from matinee.signals.encoders import looks, models, sentences
+from matinee.models import encoders
+from matinee.models.encoders import looks, models, sentences
 
 PLOTS = pd.DataFrame(
     [

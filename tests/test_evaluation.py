@@ -11,9 +11,9 @@ import pytest
 import matinee
 from matinee import MatineeError
 from matinee.cli import main
-from matinee.evaluation import measures, splits, write_split
+from matinee.evaluation import metrics, splits, write_split
 from matinee.evaluation.trial import Trial
-from matinee.ranking.methods import RECOMMEND
+from matinee.pipeline.methods import RECOMMEND
 from matinee.sources.pairs import read_pairs, read_picks
 
 FILMS, RATINGS = planted.films(), planted.ratings()
@@ -61,14 +61,14 @@ def pairs(frame):
 
 
 def trial(library, split="random"):
-    return Trial.of(library.model, splits.cut(library.films, library.model.ratings, split, 0, 100), [])
+    return Trial.of(library.fitted, splits.cut(library.films, library.fitted.ratings, split, 0, 100), [])
 
 
 @pytest.mark.parametrize("split", splits.SPLITS)
 def test_splits_and_ndcg_agree_with_holdout(holdout, split, tmp_path):
     ratings = RATINGS.assign(timestamp=RATINGS.timestamp // 300 * 300)  # with ties
     library = matinee.build(FILMS, ratings)
-    write_split(library.model, tmp_path, split=split, seed=3)
+    write_split(library.fitted, tmp_path, split=split, seed=3)
     known, hidden = holdout["split"](ratings, split, 3)
     assert pairs(pd.read_csv(tmp_path / "hidden.csv")) == pairs(hidden)
     assert pairs(pd.read_csv(tmp_path / "ratings.csv")) == pairs(known)
@@ -88,40 +88,40 @@ def test_splits_and_ndcg_agree_with_holdout(holdout, split, tmp_path):
 def test_nothing_hidden_reaches_the_refit(library):
     """Another library, in which the cold films have other ratings, another fame and tags, is refitted the same."""
     first = trial(library, "cold")
-    cold = [first.model.films[row].id for row in first.among]
+    cold = [first.fitted.films[row].id for row in first.among]
     more = pd.DataFrame(
         [(p, f, 5, 10**9) for at, f in enumerate(cold) for p in range(1, at + 2)], columns=RATINGS.columns
     )
     other = matinee.build(FILMS.assign(tags="secret"), pd.concat([RATINGS[~RATINGS.movieId.isin(cold)], more]))
     second = trial(other, "cold")
     assert "tags" in other.films
-    assert not first.model.arrays["popularity.watched"][first.among].any()
-    np.testing.assert_equal(dict(first.model.arrays), dict(second.model.arrays))
+    assert not first.fitted.arrays["popularity.watched"][first.among].any()
+    np.testing.assert_equal(dict(first.fitted.arrays), dict(second.fitted.arrays))
 
 
 def test_vectors_of_content_are_carried_over_unless_made_from_tags(library):
     for source, carried in ((library, True), (matinee.build(FILMS.assign(tags="secret"), RATINGS), False)):
         angles = np.array([film.id for film in map(source.film, map(int, source.films.text("id")))], np.float32)
-        source.model.arrays["vectors.meaning.directions"] = np.stack([np.sin(angles), np.cos(angles)], 1)
-        model = trial(source).model
-        assert ("vectors.meaning.directions" in model.arrays) == carried
+        source.fitted.arrays["vectors.meaning.directions"] = np.stack([np.sin(angles), np.cos(angles)], 1)
+        fitted = trial(source).fitted
+        assert ("vectors.meaning.directions" in fitted.arrays) == carried
         if carried:
-            ids = np.array(model.films.text("id"), np.float32)
-            np.testing.assert_allclose(model.arrays["vectors.meaning.directions"][:, 0], np.sin(ids), atol=1e-6)
+            ids = np.array(fitted.films.text("id"), np.float32)
+            np.testing.assert_allclose(fitted.arrays["vectors.meaning.directions"][:, 0], np.sin(ids), atol=1e-6)
 
 
 def test_measures_by_hand(library):
-    wanted = library.model.ratings.of([matinee.Taste.of("a", [5, 7]), matinee.Taste.of("b", [1])])
-    found = measures.accuracy(np.array([[1, 5, -1], [-1, -1, -1]]), wanted)
+    wanted = library.fitted.ratings.of([matinee.Taste.of("a", [5, 7]), matinee.Taste.of("b", [1])])
+    found = metrics.accuracy(np.array([[1, 5, -1], [-1, -1, -1]]), wanted)
     assert found["ndcg"] == pytest.approx([(1 / np.log2(3)) / (1 + 1 / np.log2(3)), 0])
     assert (found["recall"].tolist(), found["precision"].tolist()) == ([0.5, 0], [1 / 3, 0])
     a, near, far = (library.film(id).row for id in (1, 5, 2))
-    same, alike, apart = measures.diversity(library.model, np.array([[a, a], [a, near], [a, far]]))
+    same, alike, apart = metrics.diversity(library.fitted, np.array([[a, a], [a, near], [a, far]]))
     assert (same, apart) == pytest.approx((0, 1), abs=1e-6)
     assert 0 < alike < 1
     bits = np.log2(41 / ((RATINGS.movieId == 1).sum() + 1))
-    assert measures.novelty(library.model, np.array([[a, -1]])) == pytest.approx([bits])
-    mean, low, high = measures.interval(np.arange(400) % 2, np.ones(400))
+    assert metrics.novelty(library.fitted, np.array([[a, -1]])) == pytest.approx([bits])
+    mean, low, high = metrics.interval(np.arange(400) % 2, np.ones(400))
     assert (mean, low, high) == pytest.approx((0.5, 0.451, 0.549), abs=0.008)
 
 
@@ -132,7 +132,7 @@ def test_a_function_is_ranked_like_a_built_in_method(library):
     report = library.evaluate(methods=["popular", counts], people=25)
     assert report["counts"]["ndcg"] == report["popular"]["ndcg"] > 0
     assert report["counts"]["lead_low"] == report["counts"]["lead_high"] == 0
-    hidden = splits.cut(library.films, library.model.ratings, "random", 0, 25).hidden
+    hidden = splits.cut(library.films, library.fitted.ratings, "random", 0, 25).hidden
     assert report["counts"]["rmse"] == pytest.approx(np.sqrt(np.mean((hidden.stars - 4) ** 2)), abs=1e-5)
     assert (report.people, report.hidden) == (25, 75)
     assert "sample of 25 of the 40" in report.notes[0]

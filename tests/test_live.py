@@ -12,12 +12,13 @@ from postgres import postgres  # noqa: F401
 from small_service import FILMS, SPACE, built_service, service, write_sources  # noqa: F401
 
 import matinee
-from matinee import MatineeError, NotFoundError, shelves
+from matinee import MatineeError, NotFoundError
 from matinee.cli import main
 from matinee.data import names
-from matinee.data.arrays import under
-from matinee.ranking.methods import RECOMMEND, SIMILAR
+from matinee.data.arrays import strip_prefix
+from matinee.pipeline.methods import RECOMMEND, SIMILAR
 from matinee.store.database import Database
+from matinee.web import shelves
 
 NEW = {"id": "a/b", "title": "Space Zenith (2026)", "genres": ["Sci-Fi"], "keywords": ["rocket", "orbit", "alien"]}
 NEW |= {"overview": "A tale of a rocket, an alien and a quasar", "director": ["Ada Vane"], "stars": 4.1}
@@ -97,7 +98,7 @@ def test_a_new_film_is_found_and_scored_by_every_method(service, monkeypatch, tm
     for method in RECOMMEND:
         assert len(other.recommend(user="new", n=3, method=method)) == 3
     assert all(np.array_equal(other.arrays[f"finder.{k}"], v) for k, v in names.fit(other.films).items() if "keys" in k)
-    assert {len(array) for array in under("standing", other.arrays).values()} == {len(FILMS) + 1}
+    assert {len(array) for array in strip_prefix("standing", other.arrays).values()} == {len(FILMS) + 1}
     monkeypatch.setenv("MATINEE_HOME", str(tmp_path / "unchanged"))
     assert len(matinee.open(service.folder).recommend(user=1, method="graph", n=3)) == 3
 
@@ -131,7 +132,7 @@ def test_a_build_learns_and_leaves_out(engine, service):
     assert not rebuilt.view.edits
     assert (rebuilt.finder.by_id(3), rebuilt.film(2).title) == (None, "Hearts")
     assert rebuilt.arrays["popularity.watched"][rebuilt.film("id:a/b").row] == 1
-    assert set(rebuilt.model.ratings.people) == {"new", *map(str, range(1, 21))} - {"2"}
+    assert set(rebuilt.fitted.ratings.people) == {"new", *map(str, range(1, 21))} - {"2"}
     assert (rebuilt.withdraw(3), rebuilt.add_ratings([rating(3, 4)])) == (0, 1)  # a retry is no error
     rebuilt.add_films([{"id": 3, "withdrawn": False}, {"id": 2, "title": "Two Hearts"}])
     assert (stars(rebuilt, "new")["Space Birch"], matinee.open(service.folder).film(2).title) == (4, "Two Hearts")
@@ -146,7 +147,7 @@ def test_changes_follow_their_films_to_other_ids(service, tmp_path):
     assert stars(library, "new") == {"Space Amber": 2}
     assert [film.title for film in map(library.films.__getitem__, range(28)) if film.text("tagline")] == ["Space Cedar"]
     assert set(library.films.text("title")) == {film["title"] for film in films} - {"Space Birch"}
-    assert not len(library.model.withdrawn)
+    assert not len(library.fitted.withdrawn)
 
 
 def test_withdrawing_a_duplicate_spares_its_twin(service):
@@ -154,7 +155,7 @@ def test_withdrawing_a_duplicate_spares_its_twin(service):
     service.library.withdraw(1)
     for _ in range(2):
         library = matinee.build(service.sources, library=service.folder)
-        assert (library.film("Space Amber").id, len(library.model.withdrawn)) == (99, 0)
+        assert (library.film("Space Amber").id, len(library.fitted.withdrawn)) == (99, 0)
 
 
 def test_the_command_sees_changes_and_pays_nothing_without_them(service):
@@ -184,7 +185,7 @@ def test_the_changes_of_every_released_version_apply(path, service, home):
     built = service.library
     library = matinee.Library(replace(built.manifest, lineage="fixture"), built.arrays, built.folder)
     assert (stars(library, "ada"), library.film(99).values("genres")) == ({"Space Amber": 4.5}, ["Sci-Fi"])
-    assert library.model.withdrawn.tolist() == [library.film(3).row]
+    assert library.fitted.withdrawn.tolist() == [library.film(3).row]
     with pytest.raises(NotFoundError):
         library.user(2)
 

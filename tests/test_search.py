@@ -7,7 +7,7 @@ import pytest
 
 import matinee
 from matinee.cli import main
-from matinee.signals.encoders.stems import stem
+from matinee.models.encoders.stems import stem
 
 FILMS = pd.DataFrame(
     [

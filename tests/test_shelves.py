@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from matinee import shelves
 from matinee.data.options import RecommendOptions
 from matinee.data.ratings import Taste
+from matinee.web import shelves
 
 
 def taste_of(library, stars, **lists):

@@ -14,7 +14,7 @@ from conftest import lacking
 
 import matinee
 from matinee import MatineeError, cli
-from matinee.signals import crowd
+from matinee.models import partitions
 from matinee.spark import explained, session
 
 slow = pytest.mark.slow
@@ -23,8 +23,8 @@ PEOPLE, SAMPLE = 600, 120
 
 @pytest.fixture(autouse=True)
 def small_sample(monkeypatch):
-    monkeypatch.setattr(crowd, "SAMPLE", SAMPLE)
-    monkeypatch.setattr(crowd, "BLOCK", 2500)
+    monkeypatch.setattr(partitions, "SAMPLE", SAMPLE)
+    monkeypatch.setattr(partitions, "BLOCK", 2500)
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +80,7 @@ def test_changes_reach_a_build_and_everyones_lists(spark, tmp_path, capsys):
     where = ["--library", str(tmp_path / "spark")]
     assert cli.main(["build", str(films), str(ratings), "--engine", "spark", *where]) == 0, capsys.readouterr().err
     ours = matinee.open(tmp_path / "spark")
-    assert len(ours.model.ratings) == SAMPLE
+    assert len(ours.fitted.ratings) == SAMPLE
     assert_same_counts(ours, local)
 
     for library in (ours, local):
@@ -96,7 +96,7 @@ def test_changes_reach_a_build_and_everyones_lists(spark, tmp_path, capsys):
     assert written(tmp_path / "lists") == found
 
     # What needs everyone's ratings says that the library lacks them.
-    inside, outside = ours.model.ratings.people[20], min(found.keys() - set(ours.model.ratings.people))
+    inside, outside = ours.fitted.ratings.people[20], min(found.keys() - set(ours.fitted.ratings.people))
     assert np.array_equal(ours.user(inside).films, local.user(inside).films)
     for refused in (lambda: ours.user(outside), ours.recommend_to_all):
         with pytest.raises(MatineeError, match=f"only {SAMPLE} of its {PEOPLE} people"):
@@ -119,8 +119,8 @@ def test_untidy_ratings_are_read_as_on_one_machine(spark, tmp_path, monkeypatch)
     sources = planted.films(), tmp_path / "long.csv", tmp_path / "short.csv"
     local, ours = matinee.build(*sources), matinee.build(*sources, engine="spark")
     assert not ours.sampled
-    for name, array in local.model.ratings.arrays().items():
-        np.testing.assert_array_equal(ours.model.ratings.arrays()[name], array, name)
+    for name, array in local.fitted.ratings.arrays().items():
+        np.testing.assert_array_equal(ours.fitted.ratings.arrays()[name], array, name)
     assert any(line.startswith("3 repeats") for line in ours.report)
     ours.recommend_on_spark(tmp_path / "lists", genre="Western")
     assert written(tmp_path / "lists") == lists(local.recommend_to_all(genre="Western"))
@@ -143,7 +143,7 @@ def test_the_manuals_examples_run(spark, standalone, tmp_path, monkeypatch):
 def test_accuracy_and_neighbours_survive_the_loss_of_a_worker(spark, standalone, shared, tmp_path, monkeypatch):
     from matinee.spark import counting
 
-    monkeypatch.setattr(crowd, "BLOCK", 20_000)
+    monkeypatch.setattr(partitions, "BLOCK", 20_000)
     monkeypatch.setattr(counting, "DENSE_WORK", 20_000)
     ratings = pd.read_csv(shared / "ml-latest-small" / "ratings.csv")
     films = pd.read_csv(shared / "ml-latest-small" / "movies.csv")

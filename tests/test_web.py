@@ -12,7 +12,7 @@ from small_service import FILMS, SPACE, built_service, service, write_sources  #
 import matinee
 from matinee.cli import main
 from matinee.web.app import create_app
-from matinee.web.gate import MAX_BODY
+from matinee.web.security import MAX_BODY
 
 TOKEN = "correct-horse"
 SIGNED = {"Authorization": f"Bearer {TOKEN}"}
@@ -191,5 +191,7 @@ def test_servers_share_postgres_and_outlast_it(service, postgres, monkeypatch):
         assert "matinee_database_up 0" in other.get("/metrics").text
     finally:
         postgres.start()
-    monkeypatch.setattr("matinee.live.monotonic", lambda: time.monotonic() + 60)  # where refusals are slow, it rests
+    monkeypatch.setattr(
+        "matinee.store.live.monotonic", lambda: time.monotonic() + 60
+    )  # where refusals are slow, it rests
     assert len(other.get("/api/recommend?profile=me").json()["picks"]) == 10

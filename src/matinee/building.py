@@ -12,18 +12,19 @@ from typing import Any
 import numpy as np
 
 from matinee.data import finder
-from matinee.data.arrays import Array, Arrays, named, under
+from matinee.data.arrays import Array, Arrays, add_prefix, strip_prefix
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.progress import report
-from matinee.ranking import more_like, training
-from matinee.signals import content, encoders, words
-from matinee.signals.crowd import Crowd
-from matinee.signals.encoders import Choice
-from matinee.signals.encoders.sentiment import judged
-from matinee.signals.model import Model
+from matinee.models import content, encoders, words
+from matinee.models.encoders import Choice
+from matinee.models.encoders.sentiment import judged
+from matinee.models.fitted import Fitted
+from matinee.models.partitions import PartitionedRatings
+from matinee.pipeline import similar
 from matinee.store.folder import Manifest
+from matinee.training import rankers
 
 
 def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Dataset:
@@ -50,9 +51,11 @@ def describe(films: Films, notes: list[str], meaning: Choice, looks: Choice) -> 
     """What needs no ratings."""
     report("Reading what films are about")
     arrays = (
-        named("finder", finder.fit(films)) | named("words", words.fit(films)) | named("content", content.fit(films))
+        add_prefix("finder", finder.fit(films))
+        | add_prefix("words", words.fit(films))
+        | add_prefix("content", content.fit(films))
     )
-    return {**arrays, **encoders.fit(films, under("words", arrays), notes, meaning, looks)}
+    return {**arrays, **encoders.fit(films, strip_prefix("words", arrays), notes, meaning, looks)}
 
 
 def fit(
@@ -61,8 +64,8 @@ def fit(
     looks: Choice = None,
     sentiment: Choice = None,
     vectors: Arrays | None = None,
-    crowd: Crowd | None = None,
-    rounds: int = training.ROUNDS,
+    crowd: PartitionedRatings | None = None,
+    rounds: int = rankers.ROUNDS,
 ) -> Arrays:
     """For a dataset in order of fame.
 
@@ -75,13 +78,13 @@ def fit(
     elif sentiment:
         raise MatineeError("Sentiment needs a table of reviews among the sources, and there is none.")
     films, ratings = dataset.films, dataset.ratings
-    arrays = {**named("films", films.arrays()), **named("ratings", ratings.arrays()), **(vectors or {})}
-    crowd = crowd or Crowd.of(ratings)
+    arrays = {**add_prefix("films", films.arrays()), **add_prefix("ratings", ratings.arrays()), **(vectors or {})}
+    crowd = crowd or PartitionedRatings.of(ratings)
     arrays["popularity.watched"] = crowd.watched(len(films))
     content = partial(describe, films, dataset.report, meaning, looks)
-    model = training.fit(Model(films, ratings, arrays), crowd, content, rounds)
-    ranks = np.argsort(-model.arrays["standing.audience"], kind="stable").argsort().astype(np.int32)
-    return {**model.arrays, **named("ready", more_like.fit(model)), "finder.ranks": ranks}
+    fitted = rankers.fit(Fitted(films, ratings, arrays), crowd, content, rounds)
+    ranks = np.argsort(-fitted.arrays["standing.audience"], kind="stable").argsort().astype(np.int32)
+    return {**fitted.arrays, **add_prefix("ready", similar.fit(fitted)), "finder.ranks": ranks}
 
 
 def manifest(dataset: Dataset, sources: Sequence[Any]) -> Manifest:

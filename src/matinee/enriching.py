@@ -9,9 +9,9 @@ from matinee.data.errors import MatineeError
 from matinee.data.home import Place, home
 from matinee.data.typed import typed
 from matinee.library import Library
-from matinee.live.lineage import choose
-from matinee.signals import encoders
+from matinee.models import encoders
 from matinee.sources.tmdb_gaps import ask, enriched
+from matinee.store.live.lineage import choose
 
 UNCHANGED = ("encoders.looks.", "dropped.")  # films keep their rows and their local pictures
 
@@ -30,9 +30,9 @@ def enrich(key: str | None, library: Place | None = None, limit: int | None = No
     old = opening.open(source)
     if old.sampled:
         raise MatineeError(f"{old.sampled} Enriching would fit it again on those alone.")
-    report = ask(old.live.built.model.films, key, limit)
+    report = ask(old.live.built.fitted.films, key, limit)
     old = opening.open(source)  # asking takes long, and a build may have come between
-    built = old.live.built.model  # live changes are kept apart, and apply to the new generation too
+    built = old.live.built.fitted  # live changes are kept apart, and apply to the new generation too
     dataset = enriched(Dataset(built.films, built.ratings, old.manifest.sources, report))
     if dataset.films is built.films:
         return Library(old.manifest, built.arrays, None if is_starter else target, report)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from matinee.asking import FilmName, Matches, Question
 from matinee.data.arrays import Arrays
 from matinee.data.films import Film, Films
 from matinee.data.finder import Finder
@@ -17,12 +16,13 @@ from matinee.data.options import RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import Taste
 from matinee.data.typed import Some, each, typed
-from matinee.live import Live
-from matinee.ranking import lists, methods
-from matinee.ranking.likeness import Likeness
-from matinee.ranking.reasons import listed
-from matinee.signals.model import Model
+from matinee.models.fitted import Fitted
+from matinee.pipeline import lists, methods
+from matinee.pipeline.phrases import listed
+from matinee.pipeline.similarity import ItemSimilarity
+from matinee.resolve import FilmName, Matches, Question
 from matinee.store.folder import Folder, Manifest, dataset_of
+from matinee.store.live import Live
 
 if TYPE_CHECKING:
     from matinee.evaluation import Report
@@ -48,10 +48,10 @@ class Library:
         self.manifest, self.folder = manifest, folder
         self.report = list(report)  # what the build read, merged and skipped
         stored = dataset_of(arrays)
-        model = Model(stored.films, stored.ratings, arrays)
+        fitted = Fitted(stored.films, stored.ratings, arrays)
         if folder:
-            model = replace(model, kept=partial(folder.kept, manifest))
-        self.live = Live(model, manifest.lineage if folder else None)
+            fitted = replace(fitted, kept=partial(folder.kept, manifest))
+        self.live = Live(fitted, manifest.lineage if folder else None)
         self.view, self._frozen = self.live.latest(), False
 
     @classmethod
@@ -69,13 +69,13 @@ class Library:
     def similar(self, film: FilmName, **options: Any) -> Picks:
         """Films like this one. The options are those of `SimilarOptions`."""
         asked, question = SimilarOptions(**options), self.question()
-        return question.noted(lists.similar(question.model, question.film(film).row, asked, question.select(asked)))
+        return question.noted(lists.similar(question.fitted, question.film(film).row, asked, question.select(asked)))
 
     @typed
     def similar_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every film."""
         asked, question = SimilarOptions(**options), self.question(notes)
-        return lists.similar_to_all(question.model, asked, question.select(asked))
+        return lists.similar_to_all(question.fitted, asked, question.select(asked))
 
     @typed
     def recommend(
@@ -103,13 +103,13 @@ class Library:
         ]
         group = question.group(people, like, dislike)
         wanted = question.watchlist(group, watchlist) if watchlist else None
-        return question.noted(lists.recommend(question.model, group, asked, question.select(asked, wanted)))
+        return question.noted(lists.recommend(question.fitted, group, asked, question.select(asked, wanted)))
 
     @typed
     def recommend_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every person in the library's ratings."""
         asked, question = RecommendOptions(**options), self.question(notes)
-        return lists.recommend_to_all(question.model, question.everyone(), asked, question.select(asked))
+        return lists.recommend_to_all(question.fitted, question.everyone(), asked, question.select(asked))
 
     @typed
     def recommend_on_spark(self, output: Place, *sources: Any, master: str | None = None, **options: Any) -> list[str]:
@@ -126,21 +126,21 @@ class Library:
     @typed
     def search(self, text: str, *, profile: str | None = None, **options: Any) -> Picks:
         """Films by title, person or description, leaning towards a profile's taste if one is named."""
-        from matinee.ranking.search import search
+        from matinee.pipeline.search import search
 
         asked, question = SearchOptions(**options), self.question()
         taste = question.profile(profile) if profile else None
-        return question.noted(search(question.model, question.view.finder, text, asked, question.select(asked), taste))
+        return question.noted(search(question.fitted, question.view.finder, text, asked, question.select(asked), taste))
 
     @typed
     def compare(self, film: FilmName, other: FilmName, **options: Any) -> Comparison:
         """How alike two films are, and in what."""
         asked, question = SimilarOptions(**options), self.question()
-        method = methods.for_films(question.model, asked)
+        method = methods.for_films(question.fitted, asked)
         question.note_caveats(asked)
         first, second = question.film(film), question.film(other)
         rows = np.array([first.row]), np.array([second.row])
-        parts = method.respects(*rows) if isinstance(method, Likeness) else {}
+        parts = method.respects(*rows) if isinstance(method, ItemSimilarity) else {}
         score = float(f"{method.between(*rows).item():.6g}")
         return Comparison(first, second, score, method.explain(first.row, rows[1])[0], parts, question.notes)
 
@@ -161,30 +161,30 @@ class Library:
         """Compare methods on this library's own ratings. The options are those of `evaluation.evaluate`."""
         from matinee.evaluation import evaluate
 
-        report = typed(evaluate)(self.now().model, **options)
+        report = typed(evaluate)(self.now().fitted, **options)
         if self.sampled:
             report.notes.append(f"{self.sampled} Every method was fitted and tested on those alone.")
         return report
 
     def info(self) -> dict[str, Any]:
-        from matinee.ranking.summary import summary
+        from matinee.pipeline.summary import summary
 
         folder, manifest = str(self.folder.path) if self.folder else None, self.manifest
-        return {"folder": folder, "sources": manifest.sources, "built": manifest.built} | summary(self.now().model)
+        return {"folder": folder, "sources": manifest.sources, "built": manifest.built} | summary(self.now().fitted)
 
     # Live changes
 
     @typed
     def add_ratings(self, ratings: Iterable[Any], key: str | None = None) -> int:
         """Store a batch of {"user", "film", "rating", "time"}, and give its size: 0 if its `key` came before."""
-        from matinee.live.writing import add_ratings
+        from matinee.store.live.writing import add_ratings
 
         return add_ratings(self.live, ratings, key)
 
     @typed
     def add_films(self, films: Iterable[Any]) -> int:
         """Add films, or change the given fields of those whose "id" is known, and give how many differ now."""
-        from matinee.live.writing import add_films
+        from matinee.store.live.writing import add_films
 
         changed = add_films(self.live, films)
         self.now()
@@ -215,16 +215,16 @@ class Library:
         return Question(self.live, view, [] if notes is None else notes)
 
     @property
-    def model(self) -> Model:
-        return self.view.model
+    def fitted(self) -> Fitted:
+        return self.view.fitted
 
     @property
     def films(self) -> Films:
-        return self.model.films
+        return self.fitted.films
 
     @property
     def arrays(self) -> Arrays:
-        return self.model.arrays
+        return self.fitted.arrays
 
     @property
     def finder(self) -> Finder:

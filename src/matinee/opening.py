@@ -71,7 +71,7 @@ def build(
     With `engine="spark"`, a `master` or a Spark data frame, Spark reads and counts the ratings.
     """
     from matinee import building, spark
-    from matinee.live.lineage import choose
+    from matinee.store.live.lineage import choose
 
     if engine not in ("local", "spark"):
         raise MatineeError(f"There is no engine {engine!r}. Choose from local, spark.")
@@ -103,8 +103,8 @@ def install(
     target: Folder, manifest: Manifest, arrays: Arrays, report: list[str], lineage: str | None, keep_other: bool
 ) -> Library:
     """The library that is replaced is kept if it leaves live changes behind or, with `keep_other`, is another."""
-    from matinee.live.learning import purge
-    from matinee.live.lineage import has_changes
+    from matinee.store.live.learning import purge
+    from matinee.store.live.lineage import has_changes
 
     def worth_keeping(old: Manifest) -> bool:
         if lineage and lineage != old.lineage and has_changes(old):
@@ -126,8 +126,8 @@ def _fit(
     sources: Sequence[Any], columns: Mapping[str, str] | None, target: Folder | None, encoders: Mapping[str, Any]
 ) -> tuple[Dataset, Arrays, str | None]:
     from matinee import building
-    from matinee.live.learning import learn
-    from matinee.live.lineage import choose
+    from matinee.store.live.learning import learn
+    from matinee.store.live.lineage import choose
 
     dataset = carried_over(building.read(sources, columns), target)
     lineage = choose(target, dataset, building.manifest(dataset, sources))
@@ -144,8 +144,8 @@ def _fit_on_spark(
     encoders: Mapping[str, Any],
 ) -> tuple[Dataset, Arrays, str | None]:
     from matinee import building, spark
-    from matinee.live.learning import learn
-    from matinee.live.lineage import choose
+    from matinee.store.live.learning import learn
+    from matinee.store.live.lineage import choose
 
     with spark.session(master, sources) as session:
         from matinee.spark import counting, people, reading

@@ -3,7 +3,7 @@ import pytest
 from conftest import lacking
 
 from matinee.kernels.approximate import Cells
-from matinee.signals.tables import unit
+from matinee.models.relations import unit
 
 
 @pytest.fixture(scope="module")

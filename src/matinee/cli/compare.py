@@ -8,7 +8,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.options import FOR_A_PAIR, SimilarOptions
 from matinee.data.progress import track
 from matinee.library import Library
-from matinee.ranking.methods import SIMILAR
+from matinee.pipeline.methods import SIMILAR
 
 RESPECTS = {"watched": "who watched them", "liked": "who liked them", "lsa": "topics", "plot": "words of the plot"}
 

@@ -11,8 +11,8 @@ from matinee.data.options import RecommendOptions
 from matinee.evaluation import PEOPLE, Report, write_split
 from matinee.evaluation.splits import SPLITS
 from matinee.library import Library
-from matinee.ranking.methods import RECOMMEND
-from matinee.ranking.reasons import listed
+from matinee.pipeline.methods import RECOMMEND
+from matinee.pipeline.phrases import listed
 
 # Each measure's heading and format.
 COLUMNS = {
@@ -76,7 +76,7 @@ def run(args: Namespace) -> None:
 
 
 def save_split(library: Library, folder: str, split: dict[str, Any]) -> None:
-    names = write_split(library.model, folder, **split)
+    names = write_split(library.fitted, folder, **split)
     again = " ".join(f"--{name} {value}" for name, value in split.items())
     if library.sampled:
         note(library.sampled)

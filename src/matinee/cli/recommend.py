@@ -5,7 +5,7 @@ from matinee.cli.common import add_options, open_library, options
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
-from matinee.ranking.methods import RECOMMEND
+from matinee.pipeline.methods import RECOMMEND
 
 HEADING = "Films for {}"
 WHO = {

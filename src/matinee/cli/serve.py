@@ -22,7 +22,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from matinee.web.gate import is_loopback
+    from matinee.web.security import is_loopback
     from matinee.web.server import serve
 
     if not (0 < args.port < 2**16 and 0 < args.workers <= 256):

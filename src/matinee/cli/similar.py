@@ -8,7 +8,7 @@ from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.options import FILM_HELP, SimilarOptions
 from matinee.library import Library
-from matinee.ranking.methods import SIMILAR
+from matinee.pipeline.methods import SIMILAR
 
 HEADING = "Films like {}"
 

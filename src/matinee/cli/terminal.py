@@ -10,7 +10,7 @@ from typing import Any
 
 from matinee.data.progress import listener
 
-PATIENCE = 0.5  # seconds before a bar appears
+PROGRESS_DELAY_S = 0.5  # seconds before a bar appears
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -45,7 +45,7 @@ class _Bar:
                     self.logged = time.monotonic()
                     print(f"{plain(label)}... {'' if share is None else format(share, '.0%')}", file=sys.stderr)
             elif not self.timer:
-                self.timer = threading.Timer(PATIENCE, self._start)
+                self.timer = threading.Timer(PROGRESS_DELAY_S, self._start)
                 self.timer.start()
 
     def _start(self) -> None:

@@ -13,11 +13,11 @@ Array = NDArray[Any]
 Arrays = Mapping[str, Array]
 
 
-def named(prefix: str, arrays: Arrays) -> dict[str, Array]:
+def add_prefix(prefix: str, arrays: Arrays) -> dict[str, Array]:
     return {f"{prefix}.{name}": array for name, array in arrays.items()}
 
 
-def under(prefix: str, arrays: Arrays) -> dict[str, Array]:
+def strip_prefix(prefix: str, arrays: Arrays) -> dict[str, Array]:
     """The inverse of `named`."""
     return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, Texts, named, under
+from matinee.data.arrays import Array, Arrays, Texts, add_prefix, strip_prefix
 
 # Text columns that hold several values, joined by "|". `aka` is other titles; `languages` is ISO 639-1 codes.
 LISTS = ("aka", "genres", "director", "cast", "keywords", "tags", "languages")
@@ -42,15 +42,15 @@ class Films:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        texts = under("texts", arrays)
+        texts = strip_prefix("texts", arrays)
         fields = dict.fromkeys(name.rpartition(".")[0] for name in texts)
         columns = {field: Texts(texts[f"{field}.starts"], texts[f"{field}.utf8"]) for field in fields}
-        return cls(columns, under("numbers", arrays), bool(arrays["numeric_ids"]))
+        return cls(columns, strip_prefix("numbers", arrays), bool(arrays["numeric_ids"]))
 
     def arrays(self) -> Arrays:
-        arrays = named("numbers", self.numbers) | {"numeric_ids": np.array(self.numeric_ids)}
+        arrays = add_prefix("numbers", self.numbers) | {"numeric_ids": np.array(self.numeric_ids)}
         for field, texts in self.texts.items():
-            arrays |= named(f"texts.{field}", texts.arrays())
+            arrays |= add_prefix(f"texts.{field}", texts.arrays())
         return arrays
 
     def __len__(self) -> int:

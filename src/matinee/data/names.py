@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, Texts, named, under
+from matinee.data.arrays import Array, Arrays, Texts, add_prefix, strip_prefix
 from matinee.data.films import Films
 from matinee.data.titles import bare, key, words
 
@@ -56,7 +56,9 @@ def fit(films: Films) -> Arrays:
         if field in films:
             arrays[field] = np.array(sorted(range(len(films)), key=films.text(field).__getitem__), np.int32)
     return (
-        arrays | named("keys", Texts.of([keys[i] for i in order]).arrays()) | named("words", Texts.of(lines).arrays())
+        arrays
+        | add_prefix("keys", Texts.of([keys[i] for i in order]).arrays())
+        | add_prefix("words", Texts.of(lines).arrays())
     )
 
 
@@ -66,8 +68,8 @@ class Names:
         self.rows, self.kinds = arrays["rows"], arrays["kinds"]
         # Places by fame. They differ from the rows for new films, which have no ratings yet.
         self.ranks = arrays["ranks"] if "ranks" in arrays else np.arange(len(films))
-        self.keys = Texts(**under("keys", arrays))
-        self.words = Texts(**under("words", arrays))  # a line a film: "| the matrix | its other title "
+        self.keys = Texts(**strip_prefix("keys", arrays))
+        self.words = Texts(**strip_prefix("words", arrays))  # a line a film: "| the matrix | its other title "
 
     def with_id(self, field: str, value: str) -> int | None:
         if not value or field not in self.arrays:

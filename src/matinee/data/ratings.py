@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, Sparse, Texts, named, spans, starts_of, under
+from matinee.data.arrays import Array, Arrays, Sparse, Texts, add_prefix, spans, starts_of, strip_prefix
 
 LIKED = 4.0  # the stars from which a film counts as liked
 DAY = 86_400  # in the seconds that times are kept in
@@ -72,10 +72,10 @@ class Ratings:
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        return cls(Texts(**under("people", arrays)), arrays["starts"], *(arrays[column] for column in ENTRIES))
+        return cls(Texts(**strip_prefix("people", arrays)), arrays["starts"], *(arrays[column] for column in ENTRIES))
 
     def arrays(self) -> Arrays:
-        return named("people", self.people.arrays()) | {name: getattr(self, name) for name in ("starts", *ENTRIES)}
+        return add_prefix("people", self.people.arrays()) | {name: getattr(self, name) for name in ("starts", *ENTRIES)}
 
     def __len__(self) -> int:
         """The number of people."""

@@ -10,12 +10,12 @@ import numpy as np
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
 from matinee.data.typed import each
-from matinee.evaluation import measures, splits
-from matinee.evaluation.entrants import Answer, Known, Method, enter
+from matinee.evaluation import metrics, splits
+from matinee.evaluation.methods import Answer, Known, Method, enter
 from matinee.evaluation.trial import Trial
-from matinee.ranking.filters import Sieve
-from matinee.ranking.methods import RECOMMEND
-from matinee.signals.model import Model
+from matinee.models.fitted import Fitted
+from matinee.pipeline.filters import ItemFilter
+from matinee.pipeline.methods import RECOMMEND
 
 __all__ = ["Known", "Report", "evaluate", "write_split"]
 
@@ -46,7 +46,7 @@ class Report:
 
 
 def evaluate(
-    model: Model,
+    fitted: Fitted,
     methods: Method | Iterable[Method] = (),
     *,
     split: str = "random",
@@ -64,14 +64,14 @@ def evaluate(
     notes: list[str] = []
     chosen = each(methods)
     entrants = [enter(method, notes) for method in chosen or RECOMMEND]
-    parts = splits.cut(model.films, model.ratings, split, seed, people)
+    parts = splits.cut(fitted.films, fitted.ratings, split, seed, people)
     judged = np.count_nonzero(splits.liked(parts.hidden).lengths)
     if not judged:
         raise MatineeError(f"The split {split!r} hides no rating of 4 stars or more, so there is nothing to find.")
-    if len(model.ratings) > people:
-        notes.append(f"Testing a sample of {people:,} of the {len(model.ratings):,} people.")
-    trial = Trial.of(model, parts, notes)
-    selection = trial.model.part(Sieve).select(options, trial.among)
+    if len(fitted.ratings) > people:
+        notes.append(f"Testing a sample of {people:,} of the {len(fitted.ratings):,} people.")
+    trial = Trial.of(fitted, parts, notes)
+    selection = trial.fitted.cached(ItemFilter).select(options, trial.among)
     rows, first = [], None
     for name, answer_for in entrants:
         try:
@@ -89,10 +89,10 @@ def evaluate(
 
 
 def write_split(
-    model: Model, folder: str | os.PathLike[str], *, split: str = "random", seed: int = 0, people: int = PEOPLE
+    fitted: Fitted, folder: str | os.PathLike[str], *, split: str = "random", seed: int = 0, people: int = PEOPLE
 ) -> list[str]:
     """Save the ratings that `evaluate` learns from and hides, given the same options. Returns the files' names."""
-    return splits.write(splits.cut(model.films, model.ratings, split, seed, people), folder)
+    return splits.write(splits.cut(fitted.films, fitted.ratings, split, seed, people), folder)
 
 
 def _figures(trial: Trial, answer: Answer, first: Answer) -> dict[str, float | None]:
@@ -100,21 +100,21 @@ def _figures(trial: Trial, answer: Answer, first: Answer) -> dict[str, float | N
     wanted = splits.liked(trial.hidden)
     judged = np.flatnonzero(wanted.lengths)
     wanted, top = wanted.take(judged), answer.top[judged]
-    accuracy = measures.accuracy(top, wanted)
+    accuracy = metrics.accuracy(top, wanted)
     by_person = {
         "ndcg": accuracy["ndcg"],
-        "lead": accuracy["ndcg"] - measures.accuracy(first.top[judged], wanted)["ndcg"],
+        "lead": accuracy["ndcg"] - metrics.accuracy(first.top[judged], wanted)["ndcg"],
         "recall": accuracy["recall"],
         "precision": accuracy["precision"],
-        "novelty": measures.novelty(trial.model, top),
-        "diversity": measures.diversity(trial.model, top),
+        "novelty": metrics.novelty(trial.fitted, top),
+        "diversity": metrics.diversity(trial.fitted, top),
     }
-    intervals = {name: measures.interval(np.nan_to_num(own), np.isfinite(own)) for name, own in by_person.items()}
-    intervals["rmse"] = measures.rmse(answer.stars, trial.hidden)
+    intervals = {name: metrics.interval(np.nan_to_num(own), np.isfinite(own)) for name, own in by_person.items()}
+    intervals["rmse"] = metrics.rmse(answer.stars, trial.hidden)
     figures: dict[str, float | None] = {}
     for name, (mean, low, high) in intervals.items():
         figures |= {name: _rounded(mean), f"{name}_low": _rounded(low), f"{name}_high": _rounded(high)}
-    choices = len(trial.model.films if trial.among is None else trial.among)
+    choices = len(trial.fitted.films if trial.among is None else trial.among)
     return figures | {
         "coverage": _rounded(len(np.unique(top[top >= 0])) / choices),
         "fit_seconds": _rounded(answer.fit_seconds, 3),

@@ -11,21 +11,21 @@ from matinee.data.arrays import Array
 from matinee.data.dataset import Dataset
 from matinee.data.ratings import Ratings
 from matinee.evaluation.splits import Split, moved
-from matinee.signals.model import Model
+from matinee.models.fitted import Fitted
 
 MEANING = "vectors.meaning.directions"  # slow to encode, and owes nothing to ratings
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    model: Model
+    fitted: Fitted
     shown: Ratings
     hidden: Ratings
     among: Array | None
     seconds: float  # that the fit took
 
     @classmethod
-    def of(cls, whole: Model, split: Split, notes: list[str]) -> Self:
+    def of(cls, whole: Fitted, split: Split, notes: list[str]) -> Self:
         start = time.perf_counter()
         # People tag the films whose ratings are hidden.
         films = replace(split.films, texts={f: texts for f, texts in split.films.texts.items() if f != "tags"})
@@ -38,5 +38,5 @@ class Trial:
             if MEANING in whole.arrays:
                 notes.append("Meaning is left out: it was read from tags too, which leak. Build without the tags.")
         among = None if split.among is None else order.argsort()[split.among]
-        model = Model(dataset.films, dataset.ratings, arrays)
-        return cls(model, moved(split.shown, order), moved(split.hidden, order), among, time.perf_counter() - start)
+        fitted = Fitted(dataset.films, dataset.ratings, arrays)
+        return cls(fitted, moved(split.shown, order), moved(split.hidden, order), among, time.perf_counter() - start)

@@ -12,7 +12,7 @@ import numpy as np
 
 from matinee.data.arrays import Array, spans
 
-PATIENCE = 3000  # look-ups for one person, by when NumPy has lost about the time that Numba's import takes
+JIT_AFTER_CALLS = 3000  # look-ups for one person, by when NumPy has lost about the time that Numba's import takes
 _made = 0
 
 
@@ -23,7 +23,7 @@ def _for_each_person(lookup: Callable[..., None]) -> Callable[..., None]:
     def run(table: tuple[Any, ...], *people: Array) -> None:
         global _made
         _made += len(people[0])
-        if _made <= PATIENCE:
+        if _made <= JIT_AFTER_CALLS:
             for person in zip(*people, strict=True):
                 lookup(*table, *person)
         else:

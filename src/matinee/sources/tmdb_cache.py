@@ -16,7 +16,7 @@ from matinee.sources.tmdb import Facts, Tmdb, UnansweredError, names_of
 
 LIFETIME = 180 * 86_400  # seconds; TMDB's terms allow six months
 THREADS = 8
-PATIENCE = 8  # films in a row that go unanswered before TMDB is taken to be down
+MAX_CONSECUTIVE_FAILURES = 8  # films in a row that go unanswered before TMDB is taken to be down
 
 
 @contextmanager
@@ -67,7 +67,7 @@ def fetch(films: list[Film], tmdb: Tmdb) -> list[str]:
                     in_a_row = 0
                 except UnansweredError as error:
                     causes.append(str(error))
-                    if (in_a_row := in_a_row + 1) == min(PATIENCE, len(films)):
+                    if (in_a_row := in_a_row + 1) == min(MAX_CONSECUTIVE_FAILURES, len(films)):
                         raise MatineeError(
                             f"TMDB is not answering ({error}). Its answers so far are saved: run this again to go on."
                         ) from None

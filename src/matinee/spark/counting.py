@@ -15,8 +15,8 @@ from matinee.data.films import Films
 from matinee.data.progress import report
 from matinee.data.ratings import ENTRIES, Ratings
 from matinee.kernels.threads import blas_on_one_thread
-from matinee.signals import crowd
-from matinee.signals.crowd import Count, Crowd, add, lots
+from matinee.models import partitions
+from matinee.models.partitions import Count, PartitionedRatings, add, lots
 from matinee.spark.people import Block, Blocks, in_order, places_of, remarks
 
 DENSE_WORK = 2**26  # ratings that are worth shuffling one more films-by-films matrix for
@@ -38,7 +38,7 @@ class Census:
 
     def __enter__(self) -> Self:
         report("Sorting ratings on Spark")
-        size, sample = len(self.films), crowd.SAMPLE
+        size, sample = len(self.films), partitions.SAMPLE
 
         def tally(block: Block) -> Tally:
             people, faults = block
@@ -56,13 +56,13 @@ class Census:
     def __exit__(self, *_: object) -> None:
         self.blocks.unpersist()
 
-    def crowd(self, films: Films) -> Crowd:
+    def crowd(self, films: Films) -> PartitionedRatings:
         """For the same films in another order."""
         part = partial(_part, places=places_of(self.films, films), last_lot=self.last_lot)
         sample = in_order(_joined(self.blocks.map(partial(part, drawn=True)).collect()))
         sample = sample.take(lots(sample.people).argsort(kind="stable"))
         if len(sample) == self.people:
-            return Crowd(sample)
+            return PartitionedRatings(sample)
         slots = self.blocks.context.defaultParallelism
         matrices = min(slots, math.ceil(self.watched.sum() / DENSE_WORK))
 
@@ -72,7 +72,7 @@ class Census:
             summed: Arrays = _total(others.mapPartitions(partial(_count, count=count, batch=batch)), add)
             return summed
 
-        return Crowd(sample, count_others)
+        return PartitionedRatings(sample, count_others)
 
 
 def _total(terms: "RDD[Any]", plus: Any) -> Any:

@@ -9,14 +9,14 @@ import numpy as np
 from pyspark import RDD
 
 from matinee.data import names
-from matinee.data.arrays import Array, Arrays, Texts, under
+from matinee.data.arrays import Array, Arrays, Texts, strip_prefix
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings
-from matinee.live.catalogue import Overlay
-from matinee.live.people import everyone
-from matinee.signals.crowd import lots
+from matinee.models.partitions import lots
 from matinee.sources import events
 from matinee.store.changes import Changes
+from matinee.store.live.catalogue import Overlay
+from matinee.store.live.people import everyone
 
 LOST = "ratings were left out, as their films are withdrawn or not in the library"
 
@@ -48,7 +48,7 @@ def renumbered(blocks: Blocks, old: Films, new: Films) -> Blocks:
 
 def overlay_of(films: Films, changes: Changes, learnt: Arrays) -> Overlay:
     """As the library will have it, once it is built from these films."""
-    return Overlay(names.Names(films, names.fit(films)), changes.films(), set(Texts(**under("dropped", learnt))))
+    return Overlay(names.Names(films, names.fit(films)), changes.films(), set(Texts(**strip_prefix("dropped", learnt))))
 
 
 def changed(blocks: Blocks, changes: Changes, overlay: Overlay) -> Blocks:

@@ -15,11 +15,11 @@ import pyarrow.parquet as pq
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
-from matinee.data.arrays import Array, Texts, named, under
+from matinee.data.arrays import Array, Texts, add_prefix, strip_prefix
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.ratings import Ratings
-from matinee.signals import crowd
+from matinee.models import partitions
 from matinee.sources import catalogue, events, files
 from matinee.sources.columns import Fields, chosen
 from matinee.sources.parts import key_of, skipped
@@ -52,7 +52,7 @@ def read(spark: SparkSession, sources: Sequence[Any], columns: Mapping[str, str]
     dataset = catalogue.read(local, columns, reader.load, reader.join)
     if not (total := sum(each.size for each in reader.readings)):
         raise MatineeError("There are no ratings in these sources, and so no work for Spark. Leave out --engine.")
-    size = max(spark.sparkContext.defaultParallelism, math.ceil(total / crowd.BLOCK))
+    size = max(spark.sparkContext.defaultParallelism, math.ceil(total / partitions.BLOCK))
     rows = reduce(lambda ours, more: ours.unionByName(more, allowMissingColumns=True), reader.frames)
     readings = spark.sparkContext.broadcast(reader.readings)
     cells = rows.repartition(size, "person").mapInArrow(lambda rows: _read(rows, readings.value), "block binary")
@@ -184,11 +184,11 @@ def _read(batches: Iterable[pa.RecordBatch], readings: Sequence[Reading]) -> Ite
         rows.append(np.array([reading.rows[name] for name in found.names], np.int32))
     people = events.ratings_of(tables, rows, [])
     faults[REPEATS] -= len(people.films)
-    counted = named("faults", Texts.of(faults).arrays()) | {"counts": np.array(list(faults.values()))}
+    counted = add_prefix("faults", Texts.of(faults).arrays()) | {"counts": np.array(list(faults.values()))}
     yield pa.record_batch({"block": [packed({**people.arrays(), **counted})]})
 
 
 def _block(cell: bytes) -> Block:
     arrays = unpacked(cell)
-    faults = zip(Texts(**under("faults", arrays)), arrays["counts"].tolist(), strict=True)
+    faults = zip(Texts(**strip_prefix("faults", arrays)), arrays["counts"].tolist(), strict=True)
     return Block(Ratings.load(arrays), Counter(dict(faults)))

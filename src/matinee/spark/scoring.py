@@ -14,23 +14,23 @@ import pyarrow as pa
 from pyspark import SparkFiles, StorageLevel
 from pyspark.sql import SparkSession
 
-from matinee.data.arrays import Array, named, under
+from matinee.data.arrays import Array, add_prefix, strip_prefix
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.options import RecommendOptions
 from matinee.data.picks import Picks
 from matinee.data.progress import report
 from matinee.data.ratings import Ratings
-from matinee.live import Live, View
-from matinee.ranking.filters import Selection
-from matinee.ranking.lists import recommend_to_all
-from matinee.signals import crowd
-from matinee.signals.model import Model
+from matinee.models import partitions
+from matinee.models.fitted import Fitted
+from matinee.pipeline.filters import Selection
+from matinee.pipeline.lists import recommend_to_all
 from matinee.spark import RECORD, is_url, people, reading, recorded
 from matinee.spark.people import Block, Blocks
 from matinee.spark.transit import address, lasting_folder, packed, unpacked
 from matinee.store import arrays as files
 from matinee.store.folder import token
+from matinee.store.live import Live, View
 
 COLUMNS = "user string, rank int, id {}, title string, year int, score float"
 ROWS = 2**16  # written at a time, roughly
@@ -48,20 +48,20 @@ def write_lists(
     if options.method != "hybrid":
         raise MatineeError(f"Spark runs only the default method. Leave out --method {options.method}, or Spark.")
     place, mode = _destination(output)
-    model = view.model
-    if not len(model.ratings) and not sources:
+    fitted = view.fitted
+    if not len(fitted.ratings) and not sources:
         raise MatineeError("This library has no ratings, and so no people.")
     view.require_database()
     shipped = lasting_folder() / f"{token()}.arrays"
-    files.write(shipped, {**model.arrays, **named("films", model.films.arrays())})
+    files.write(shipped, {**fitted.arrays, **add_prefix("films", fitted.films.arrays())})
     spark.sparkContext.addFile(str(shipped))
     load = partial(_model, shipped.name)
 
-    if sources or RECORD in model.arrays:
-        blocks = _from_sources(spark, model, sources)
+    if sources or RECORD in fitted.arrays:
+        blocks = _from_sources(spark, fitted, sources)
     else:
-        size = max(spark.sparkContext.defaultParallelism, len(model.ratings.films) // crowd.BLOCK)
-        cuts = np.linspace(0, len(model.ratings), size + 1).astype(int).tolist()
+        size = max(spark.sparkContext.defaultParallelism, len(fitted.ratings.films) // partitions.BLOCK)
+        cuts = np.linspace(0, len(fitted.ratings), size + 1).astype(int).tolist()
         parts = spark.sparkContext.parallelize(range(size), size)
         blocks = parts.map(lambda at: Block(load().ratings.between(cuts[at], cuts[at + 1]), Counter()))
     if live.may_have_changes:
@@ -73,12 +73,12 @@ def write_lists(
         score = partial(
             _lists,
             load=load,
-            withdrawn=model.withdrawn,
+            withdrawn=fitted.withdrawn,
             options=replace(options, among=None, exclude=None),
             selection=Selection(selection.allowed, selection.whole),
         )
         cells = spark.createDataFrame(blocks.map(lambda block: (packed(block.people.arrays()),)), "block binary")
-        lists = cells.mapInArrow(score, COLUMNS.format("bigint" if _numbered(model.films) else "string"))
+        lists = cells.mapInArrow(score, COLUMNS.format("bigint" if _numbered(fitted.films) else "string"))
         lists.write.parquet(place, mode)
     finally:
         blocks.unpersist()
@@ -94,8 +94,8 @@ def _destination(output: str | os.PathLike[str]) -> tuple[str, str]:
     return address(path, to_read=False), "append"
 
 
-def _from_sources(spark: SparkSession, model: Model, sources: Sequence[Any]) -> Blocks:
-    places, columns = recorded(model.arrays) if RECORD in model.arrays else ([], {})
+def _from_sources(spark: SparkSession, fitted: Fitted, sources: Sequence[Any]) -> Blocks:
+    places, columns = recorded(fitted.arrays) if RECORD in fitted.arrays else ([], {})
     if not (sources or places):
         raise MatineeError(
             "This library was built from a data frame, and keeps only some of its people. "
@@ -105,26 +105,26 @@ def _from_sources(spark: SparkSession, model: Model, sources: Sequence[Any]) -> 
         dataset, blocks = reading.read(spark, sources or places, columns)
     except MatineeError as error:
         raise MatineeError(f"Everyone's ratings are read again from the library's sources. {error}") from error
-    return people.renumbered(blocks, dataset.films, model.films)
+    return people.renumbered(blocks, dataset.films, fitted.films)
 
 
 @lru_cache(1)
-def _model(name: str) -> Model:
+def _model(name: str) -> Fitted:
     """An executor's processes share one mapped copy."""
     arrays = files.read(Path(SparkFiles.get(name)))
-    return Model(Films.load(under("films", arrays)), Ratings.load(under("ratings", arrays)), arrays)
+    return Fitted(Films.load(strip_prefix("films", arrays)), Ratings.load(strip_prefix("ratings", arrays)), arrays)
 
 
 def _lists(
     batches: Iterable[pa.RecordBatch], load: Any, withdrawn: Array, options: RecommendOptions, selection: Selection
 ) -> Iterator[pa.RecordBatch]:
-    model = replace(load(), withdrawn=withdrawn)
-    films = model.films
+    fitted = replace(load(), withdrawn=withdrawn)
+    films = fitted.films
     ids = pa.array(films.text("id")).cast(pa.int64() if _numbered(films) else pa.string())
     years = pa.array(films.number("year"), from_pandas=True).cast(pa.int32())
     facts = pa.record_batch({"id": ids, "title": films.text("title"), "year": years})
     for cell in (cell for batch in batches for cell in batch["block"].to_pylist()):
-        every = recommend_to_all(model, Ratings.load(unpacked(cell)), options, selection)
+        every = recommend_to_all(fitted, Ratings.load(unpacked(cell)), options, selection)
         while lists := list(islice(every, ROWS // options.n + 1)):
             yield _rows(lists, facts)
 

@@ -15,7 +15,7 @@ from matinee.store.location import location
 from matinee.store.migrations import MIGRATIONS
 
 Row = tuple[Any, ...]
-PATIENCE = 20  # seconds to wait for another writer
+LOCK_TIMEOUT_S = 20  # seconds to wait for another writer
 QUICK = 2  # seconds to wait for PostgreSQL to answer a trivial statement
 IDLE = 16  # connections kept open
 
@@ -45,7 +45,7 @@ class SQLite:
 
     def connect(self) -> Any:
         uri = f"{self.path.as_uri()}?mode=rw"
-        connection = sqlite3.connect(uri, PATIENCE, uri=True, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(uri, LOCK_TIMEOUT_S, uri=True, isolation_level=None, check_same_thread=False)
         connection.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON")
         return connection
 
@@ -66,7 +66,7 @@ class SQLite:
 class PostgreSQL:
     mark = "%s"
     # Writers take turns, as in SQLite, so that what a transaction has read stays true until it commits.
-    begin = f"BEGIN; SET LOCAL lock_timeout = '{PATIENCE}s'; SELECT pg_advisory_xact_lock(1835103337)"
+    begin = f"BEGIN; SET LOCAL lock_timeout = '{LOCK_TIMEOUT_S}s'; SELECT pg_advisory_xact_lock(1835103337)"
     has_schema = "SELECT 1 WHERE to_regclass('matinee_schema') IS NOT NULL"
 
     def __init__(self, url: str) -> None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from matinee.data.arrays import Arrays, under
+from matinee.data.arrays import Arrays, strip_prefix
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
@@ -26,7 +26,7 @@ def token() -> str:
 
 
 def dataset_of(arrays: Arrays) -> Dataset:
-    return Dataset(Films.load(under("films", arrays)), Ratings.load(under("ratings", arrays)))
+    return Dataset(Films.load(strip_prefix("films", arrays)), Ratings.load(strip_prefix("ratings", arrays)))
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ from matinee.library import Library
 from matinee.store.folder import Folder
 from matinee.web import changes, errors, films, page, profiles
 from matinee.web.current import Current, CurrentLibrary
-from matinee.web.gate import Gate
 from matinee.web.metrics import Metrics
+from matinee.web.security import SecurityMiddleware
 
 
 def create_app(library: Library, token: str = "", hosts: Collection[str] = (), watch: Folder | None = None) -> ASGIApp:
@@ -38,4 +38,4 @@ def create_app(library: Library, token: str = "", hosts: Collection[str] = (), w
 
     for router in (films.router, profiles.router, changes.router, page.router):
         app.include_router(router, responses=errors.RESPONSES)
-    return metrics.around(Gate(app, token, hosts))
+    return metrics.around(SecurityMiddleware(app, token, hosts))

@@ -9,8 +9,8 @@ from fastapi.responses import Response
 from starlette.exceptions import HTTPException
 
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
-from matinee.live.inputs import problems
-from matinee.web.shapes import Error, Json
+from matinee.store.live.inputs import problems
+from matinee.web.schemas import Error, Json
 
 MEANINGS = {
     400: "The request is not valid",

@@ -7,16 +7,15 @@ from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
 from pydantic import Field, StrictInt
 
-from matinee import shelves
 from matinee.data.errors import NotFoundError
 from matinee.data.options import FILM_HELP, FOR_A_PAIR, RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.ratings import Taste
 from matinee.library import Library
-from matinee.ranking.methods import RECOMMEND, SIMILAR
-from matinee.web import shapes
+from matinee.pipeline.methods import RECOMMEND, SIMILAR
+from matinee.web import schemas, shelves
 from matinee.web.current import CurrentLibrary
 from matinee.web.questions import Text, one, options, question, several
-from matinee.web.shapes import Json, card, listing
+from matinee.web.schemas import Json, card, listing
 
 router = APIRouter(prefix="/api", tags=["films"])
 MAX_GROUP = 20
@@ -26,7 +25,7 @@ IMAGES = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png", ".webp": "webp", ".gif
 @question(
     router,
     "/similar",
-    shapes.Similar,
+    schemas.Similar,
     reads=lambda _, given: given,
     film=one(FILM_HELP),
     **options(SimilarOptions, SIMILAR),
@@ -57,7 +56,7 @@ def with_tastes(library: Library, given: dict[str, Any]) -> dict[str, Any]:
 @question(
     router,
     "/recommend",
-    shapes.Recommended,
+    schemas.Recommended,
     reads=with_tastes,
     like=several(f"a film that they like: {FILM_HELP}"),
     dislike=several("a film whose like they want to avoid"),
@@ -76,7 +75,7 @@ def recommend(library: Library, explain: bool = True, **asked: Any) -> dict[str,
 @question(
     router,
     "/search",
-    shapes.Listing,
+    schemas.Listing,
     q=one("a title, a person or a description"),
     profile=(Text | None, Field(None, description="lean towards this profile's taste")),
     **options(SearchOptions),
@@ -89,7 +88,7 @@ def search(library: Library, q: str, **asked: Any) -> dict[str, Any]:
 @question(
     router,
     "/compare",
-    shapes.Comparison,
+    schemas.Comparison,
     film=one(FILM_HELP),
     other=one(FILM_HELP),
     **options(SimilarOptions, SIMILAR, only=FOR_A_PAIR),
@@ -100,13 +99,13 @@ def compare(library: Library, **asked: Any) -> dict[str, Any]:
     return vars(found) | {"film": card(found.film), "other": card(found.other)}
 
 
-@router.get("/suggest", response_model=shapes.Cards)
+@router.get("/suggest", response_model=schemas.Cards)
 def suggest(library: CurrentLibrary, q: Text, n: Annotated[int, Query(ge=1, le=50)] = 10) -> Json:
     """Films for a title that is still being typed."""
     return Json({"films": [card(film) for film in shelves.suggestions(library, q, n)]})
 
 
-@router.get("/films/{id:path}", response_model=shapes.Details)
+@router.get("/films/{id:path}", response_model=schemas.Details)
 def details(library: CurrentLibrary, id: str) -> Json:
     """Everything known of a film."""
     film = library.film(f"id:{id}")
@@ -123,7 +122,7 @@ def poster(library: CurrentLibrary, id: str) -> FileResponse:
     return FileResponse(path, media_type=f"image/{kind}")
 
 
-@router.get("/info", response_model=shapes.Info)
+@router.get("/info", response_model=schemas.Info)
 def info(library: CurrentLibrary) -> Json:
     """What the library holds, and the methods on offer."""
     facts = {name: value for name, value in library.info().items() if name != "folder"}

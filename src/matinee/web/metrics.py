@@ -43,7 +43,7 @@ class Metrics:
     def report(self, library: Library) -> str:
         built = datetime.fromisoformat(library.manifest.built).timestamp()
         gauges = [
-            ("films", "Films that lists may hold", len(library.films) - len(library.model.withdrawn)),
+            ("films", "Films that lists may hold", len(library.films) - len(library.fitted.withdrawn)),
             ("built_timestamp_seconds", "When the library was built", built),
             ("database_up", "Whether the database answers", int(not library.view.trouble)),
         ]

@@ -7,15 +7,14 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse
 from typing_extensions import TypedDict
 
-from matinee import shelves
 from matinee.data.errors import NotFoundError
 from matinee.data.options import RecommendOptions
 from matinee.library import Library
-from matinee.ranking.methods import RECOMMEND
-from matinee.web import shapes
+from matinee.pipeline.methods import RECOMMEND
+from matinee.web import schemas, shelves
 from matinee.web.current import CurrentLibrary
 from matinee.web.questions import Text, one, options, question
-from matinee.web.shapes import Json, card, listing
+from matinee.web.schemas import Json, card, listing
 
 STATIC = Path(__file__).with_name("static")
 # Stated here because Windows takes types from its registry, which may call a script plain text.
@@ -25,16 +24,16 @@ FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*")
 router = APIRouter(tags=["page"])
 
 
-class PickRow(shapes.Listing):
+class PickRow(schemas.Listing):
     kind: shelves.ShelfKind
-    because: shapes.Card | None
+    because: schemas.Card | None
 
 
 class PickRows(TypedDict):
     shelves: list[PickRow]
 
 
-class TasteFigures(shapes.MakeUp):
+class TasteFigures(schemas.MakeUp):
     watched: int
     mean: float | None
     above_crowd: float | None
@@ -57,7 +56,7 @@ def static(name: str) -> FileResponse:
     return FileResponse(FILES[name], media_type=TYPES[FILES[name].suffix])
 
 
-@router.get("/api/favourites", response_model=shapes.Cards)
+@router.get("/api/favourites", response_model=schemas.Cards)
 def favourites(library: CurrentLibrary) -> Json:
     """Varied, well-known films for a newcomer to choose from."""
     return Json({"films": [card(film) for film in shelves.favourites(library)]})

@@ -14,7 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError, c
 from matinee.data.options import offered
 from matinee.library import Library
 from matinee.web.current import current_library
-from matinee.web.shapes import Json
+from matinee.web.schemas import Json
 
 MAX_PICKS = 1000
 MAX_VALUES = 100  # of a parameter that may be repeated

@@ -1,0 +1,92 @@
+"""What each film looks like: its poster and some frames of its trailer, through an image model."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from matinee.data.arrays import Array
+from matinee.data.errors import MatineeError
+from matinee.data.films import Films
+from matinee.models.encoders import models, transformer
+from matinee.models.relations import unit
+
+DEFAULT = "facebook/dinov2-small"
+SIDE, FRAMES = 224, 8
+MEAN, SPREAD = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)  # ImageNet's
+BLANK = 0.02  # a frame whose pixels vary less is a fade or a gap
+
+
+def poster(path: Path) -> Iterator[Any]:
+    from PIL import Image, ImageOps
+
+    with Image.open(path) as image:
+        yield ImageOps.exif_transpose(image)
+
+
+def trailer(path: Path) -> Iterator[Any]:
+    """Evenly spaced frames. The ends, which hold logos and credits, are left out."""
+    import av
+
+    # Given no path and no protocols, a playlist cannot lead FFmpeg to other files or to the network.
+    with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as video:
+        video.streams.video[0].thread_type = "AUTO"
+        for share in np.linspace(0.1, 0.9, FRAMES):
+            video.seek(time := (video.start_time or 0) + int(share * (video.duration or 0)))
+            if frame := next((f for f in video.decode(video=0) if (f.time or 0) * av.time_base >= time), None):
+                yield frame.to_image()
+
+
+def pixels(field: str, path: Path) -> list[Array]:
+    """Nothing, if the file cannot be read."""
+    try:
+        images = (poster if field == "poster" else trailer)(path)
+        scaled = [np.asarray(image.convert("RGB").resize((SIDE, SIDE)), np.float32) / 255 for image in images]
+    except Exception:  # a damaged file raises whatever its decoder likes
+        return []
+    return [image for image in scaled if image.std((0, 1)).max() > BLANK] or scaled
+
+
+def read(films: Films, model: str, notes: list[str]) -> Array:
+    """Films by the model's dimensions."""
+    cells = ((row, field, cell) for field in ("poster", "trailer") for row, cell in enumerate(films.text(field)))
+    files = [(row, field, Path(cell)) for row, field, cell in cells if _is_local(cell)]
+    if not files:
+        raise MatineeError("Looks needs a folder of posters or trailers among the sources, and there is none.")
+    models.require("media", "Looks")
+    import torch
+
+    network, identity = transformer.network(model, "AutoModel")
+    contents = [f"{field} {models.digest(path)}" for _, field, path in files]
+    sources = dict(zip(contents, files, strict=True))
+
+    def encode(content: str) -> Array:
+        _, field, path = sources[content]
+        if not (images := pixels(field, path)):
+            return np.zeros(0)
+        try:
+            seen = network(pixel_values=torch.from_numpy((np.stack(images) - MEAN) / SPREAD).permute(0, 3, 1, 2))
+            each, _ = unit(seen.pooler_output.flatten(1).numpy())
+        except (TypeError, ValueError, AttributeError) as error:
+            raise MatineeError(f"{model} is not an image model such as {DEFAULT}.") from error
+        mean, _ = unit(each.sum(0, keepdims=True))
+        return mean.ravel()
+
+    encoded = models.cached("Looking at pictures", identity, contents, lambda chunk: list(map(encode, chunk)))
+    vectors, unread = np.zeros((len(films), max(map(len, encoded))), np.float32), []
+    for (row, _, path), vector in zip(files, encoded, strict=True):
+        if len(vector):
+            vectors[row] += vector
+        else:
+            unread.append(path.name)
+    if len(unread) == len(files):
+        raise MatineeError(f"No poster or trailer can be read as a picture or a video, such as {unread[0]}.")
+    if unread:
+        notes.append(f"Skipped {len(unread):,} unreadable posters or trailers, such as {unread[0]}.")
+    return unit(vectors)[0]
+
+
+def _is_local(cell: str) -> bool:
+    return bool(cell) and "://" not in cell and os.path.isfile(cell)  # noqa: PTH113  (Path's raises on a long name)

@@ -1,0 +1,183 @@
+"""From what a user names (titles, files, profiles, ids) to the rows and tastes that ranking works on."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from matinee.data import entries
+from matinee.data.arrays import Array
+from matinee.data.entries import Entry, Kind
+from matinee.data.errors import MatineeError, NotFoundError
+from matinee.data.films import Film
+from matinee.data.home import Place
+from matinee.data.options import READ_BY, ListOptions
+from matinee.data.picks import Pick, Picks
+from matinee.data.ratings import Ratings, Taste
+from matinee.data.typed import Some, each, require
+from matinee.models.fitted import Fitted
+from matinee.pipeline.filters import ItemFilter, Selection
+from matinee.pipeline.phrases import listed
+from matinee.store.live import Live, View
+
+FilmName = str | int | Film | Pick  # a title, "Title (1995)", "id:6" or "tt0113277"; a number is an id
+STALE = "The database cannot be reached, so the latest changes to films may be missing."
+
+
+@dataclass(frozen=True)
+class Matches:
+    rows: list[tuple[Entry, Film | None]]
+    notes: list[str]
+
+    @property
+    def entries(self) -> list[Entry]:
+        return [entry for entry, _ in self.rows]
+
+    def table(self) -> list[dict[str, Any]]:
+        """Each row's number, title and year, and the id that it was given or why it has none."""
+        return [
+            {"row": number, "title": entry.title, "year": entry.year, "id": film.id if film else None}
+            | {"status": entries.status(entry, film.row if film else None)}
+            for number, (entry, film) in enumerate(self.rows, 1)
+        ]
+
+
+@dataclass
+class Question:
+    """Asked of one state of a library. What is worth telling the user gathers in `notes`."""
+
+    live: Live
+    view: View
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def fitted(self) -> Fitted:
+        return self.view.fitted
+
+    def noted(self, picks: Picks) -> Picks:
+        picks.notes += self.notes
+        return picks
+
+    def film(self, name: FilmName) -> Film:
+        films, finder = self.fitted.films, self.view.finder
+        name = name.film if isinstance(name, Pick) else name
+        if isinstance(name, Film):
+            if name.films is films:
+                return name
+            row = finder.match([Entry.of(name)])[0]  # it is of another library, or of an earlier state of this
+            return films[finder.find(str(name)).row if row is None else row]
+        found = finder.find(name)
+        if found.others or not found.exact:
+            note = f"Took {name!r} for {films[found.row]}."
+            others = [str(films[row]) for row in found.others[:4]]
+            self.notes.append(f"{note} There is also {listed(others)}." if others else note)
+        return films[found.row]
+
+    def match(self, path: Place) -> Matches:
+        from matinee.sources.histories import read_history
+
+        history = read_history(path)
+        rows = self.live.profiles.match(history.entries, self.view.finder)
+        films = [None if row is None else self.fitted.films[row] for row in rows]
+        notes = history.notes + entries.summary(history.service, history.entries, rows)
+        return Matches(list(zip(history.entries, films, strict=True)), notes)
+
+    def history(self, path: Place) -> Taste:
+        matches = self.match(path)
+        if all(entry.kind == "watchlist" for entry in matches.entries):
+            raise MatineeError(f"{path} is a watchlist, not a history. Rank it for someone with --watchlist FILE.")
+        rows = [film.row if film else None for _, film in matches.rows]
+        taste = entries.taste(Path(path).absolute().stem, matches.entries, rows)
+        if not len(taste):
+            raise MatineeError(" ".join([f"No watched film of {path} is in this library.", *matches.notes]))
+        self.notes += matches.notes
+        return taste
+
+    def profile(self, name: str) -> Taste:
+        return self.live.taste(name, self.view)
+
+    def user(self, id: object) -> Taste:
+        id, sampled = str(id).strip(), self.view.sampled
+        if sampled and self.fitted.ratings.people.find(id) is None:  # live ratings may be only part of a history
+            raise NotFoundError(f"{sampled} {id!r} is not one of them. Give their films with --history FILE.")
+        return self.live.user(id, self.view)
+
+    def everyone(self) -> Ratings:
+        if self.view.sampled:
+            raise MatineeError(f"{self.view.sampled} For everyone's lists, add --engine spark --output DIR.")
+        if not len(people := self.live.everyone(self.view)):
+            raise MatineeError("This library has no ratings, and so no people.")
+        return people
+
+    def group(self, people: list[Taste], like: Some[FilmName], dislike: Some[FilmName]) -> list[Taste]:
+        """Everyone gets the likes and dislikes, and a name of their own. With nobody named, it is the profile "me"."""
+        liked = [self.film(name).row for name in each(like)]
+        disliked = [self.film(name).row for name in each(dislike)]
+        if both := set(liked) & set(disliked):
+            film = self.fitted.films[min(both)]
+            raise MatineeError(f"{film} is both liked and disliked. Leave out one of the two.")
+        if opinions := dict.fromkeys(liked, 5) | dict.fromkeys(disliked, 0):
+            people = [taste.having(opinions) for taste in people or [Taste.of("you", [])]]
+        if not people and self.live.profiles.revision("me") is None:
+            raise MatineeError(
+                "Say who the films are for, with --like FILM, --history FILE, --profile NAME or --user ID."
+            )
+        people = _told_apart(people or [self.profile("me")])
+        self.notes += [
+            f"Nothing is known of what {taste.name} has watched, so these are popular films."
+            for taste in people
+            if not len(taste)
+        ]
+        return people
+
+    def watchlist(self, group: list[Taste], which: bool | Place) -> Array:
+        """The films of a file, or else of the people's own watchlists."""
+        if isinstance(which, str | os.PathLike):
+            wanted = self._rows("watchlist", which, prefer="watchlist")
+        else:
+            wanted = np.concatenate([taste.watchlist for taste in group])
+        if not len(wanted):
+            raise MatineeError("There is no watchlist here, or none of its films is in this library.")
+        return wanted
+
+    def select(self, options: ListOptions, within: Array | None = None) -> Selection:
+        """The films that the filters let through."""
+        among = None if options.among is None else self._rows("among", options.among)
+        exclude = None if options.exclude is None else self._rows("exclude", options.exclude, prefer="watched")
+        if within is not None:
+            among = within if among is None else np.intersect1d(among, within)
+        if self.view.trouble:
+            self.notes.append(STALE)
+        self.note_caveats(options)
+        return self.fitted.cached(ItemFilter).select(options, among, exclude)
+
+    def note_caveats(self, options: ListOptions) -> None:
+        for name, readers in READ_BY.items():
+            is_given = getattr(options, name, None) not in (None, (), False, "cosine")
+            if is_given and options.method not in readers.split():
+                flag, methods = name.replace("_", "-"), " or ".join(readers.split())
+                self.notes.append(f"--{flag} has no effect here: it is for --method {methods}.")
+        if self.view.sampled and options.method != "hybrid":
+            self.notes.append(f"{self.view.sampled} Where {options.method} reads ratings, it has only theirs.")
+
+    def _rows(self, argument: str, films: Any, prefer: Kind | None = None) -> Array:
+        """The films of a file or folder, or of a list of films or ids."""
+        require(argument, films, Place | FilmName | Iterable[Any])
+        finder = self.view.finder
+        if isinstance(films, str | os.PathLike):
+            from matinee.sources.histories import read_list
+
+            rows = self.live.profiles.match(read_list(films, prefer, self.notes), finder)
+        else:
+            rows = [self.film(f).row if isinstance(f, Film | Pick) else finder.by_id(f) for f in each(films)]
+        if missing := rows.count(None):
+            self.notes.append(f"This library lacks {missing:,} of the {len(rows):,} listed films.")
+        return np.array([row for row in rows if row is not None], np.intp)
+
+
+def _told_apart(group: list[Taste]) -> list[Taste]:
+    names = [taste.name for taste in group]
+    return [replace(t, name=f"{t.name} {at}") if names.count(t.name) > 1 else t for at, t in enumerate(group, 1)]

@@ -1,0 +1,166 @@
+"""Live changes: what a library is told between builds. They are kept in the database, and laid over what was built.
+
+The other modules here are imported only once there is a database, so that a plain answer pays nothing for them.
+"""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
+from pathlib import Path
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from matinee.data import entries
+from matinee.data.arrays import Texts, strip_prefix
+from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
+from matinee.data.finder import Finder
+from matinee.data.ratings import Ratings, Taste
+from matinee.models.fitted import Fitted
+from matinee.store.location import location
+
+if TYPE_CHECKING:
+    from matinee.store.changes import Changes, FilmChange
+    from matinee.store.live.catalogue import Overlay
+    from matinee.store.profiles import Profiles
+
+TASTES = 2048  # profiles kept in memory
+SLOW = 0.5  # seconds after which a failure to reach the database is not worth repeating for every answer
+REST = 3.0  # seconds until it is then tried again
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """A library as of one revision of its films."""
+
+    fitted: Fitted
+    finder: Finder
+    built: Finder
+    changes: Sequence["FilmChange"] = ()
+    edits: dict[int, dict[str, Any]] = field(default_factory=dict)
+    trouble: str = ""  # why the database could not be asked for later changes
+
+    @property
+    def revision(self) -> int:
+        return self.changes[-1].revision if self.changes else 0
+
+    @property
+    def sampled(self) -> str:
+        """A sentence that says so, if Spark built the library and left it only some people's ratings."""
+        if "spark.sources" not in self.fitted.arrays:
+            return ""
+        held, people = len(self.fitted.ratings), int(self.fitted.arrays["popularity.people"])
+        return f"This library was built on Spark, and keeps the ratings of only {held:,} of its {people:,} people."
+
+    def require_database(self) -> None:
+        """Fail at once, rather than wait for it again."""
+        if self.trouble:
+            raise UnavailableError(self.trouble)
+
+    @cached_property
+    def overlay(self) -> "Overlay":
+        from matinee.store.live.catalogue import Overlay
+
+        dropped = strip_prefix("dropped", self.fitted.arrays)
+        return Overlay(self.built.names, self.changes, set(Texts(**dropped)) if dropped else ())
+
+
+class Live:
+    """Safe to share between threads. A library that is only in memory has no `lineage`, and takes no changes."""
+
+    def __init__(self, fitted: Fitted, lineage: str | None) -> None:
+        finder = Finder(fitted.films, strip_prefix("finder", fitted.arrays))
+        self.lineage = lineage
+        self.built = self._view = View(fitted, finder, finder)
+        self._turn, self._retry, self._trouble = threading.Lock(), 0.0, ""
+        self._taste = lru_cache(TASTES)(self._read_taste)
+
+    @cached_property
+    def profiles(self) -> "Profiles":
+        from matinee.store.profiles import Profiles
+
+        return Profiles()
+
+    @cached_property
+    def changes(self) -> "Changes":
+        from matinee.store.changes import Changes
+
+        if self.lineage is None:
+            raise MatineeError('Only a saved library takes changes. Build it with library="FOLDER".')
+        return Changes(self.profiles.database, self.lineage)
+
+    @property
+    def may_have_changes(self) -> bool:
+        return self.lineage is not None and (not isinstance(self._location, Path) or self._location.exists())
+
+    @cached_property
+    def _location(self) -> str | Path:
+        return location()
+
+    def latest(self) -> View:
+        """While the database is away, the last view that it gave."""
+        if (start := monotonic()) >= self._retry:
+            if self._retry:  # after a slow failure, one caller tries for all
+                self._retry = start + REST
+            try:
+                view, self._retry = self.refresh(), 0.0
+                return view
+            except UnavailableError as error:
+                self._trouble = str(error)
+                self._retry = monotonic() + REST if monotonic() - start > SLOW else 0.0
+        return replace(self._view, trouble=self._trouble)
+
+    def refresh(self) -> View:
+        if self.may_have_changes and self.changes.revision() > self._view.revision:
+            return self.apply(self.changes.films())
+        return self._view
+
+    def apply(self, changes: Sequence["FilmChange"]) -> View:
+        from matinee.models.extend import extended
+        from matinee.store.live.catalogue import films_of
+
+        with self._turn:
+            last = self._view
+            if (view := replace(last, changes=changes)).revision <= last.revision:  # another thread came first
+                return last
+            fitted, finder, edits = last.fitted, last.finder, view.overlay.edits()
+            if edits != last.edits:
+                fitted = self.built.fitted
+                fitted = extended(fitted, films_of(edits.values()), np.array(list(edits))) if edits else fitted
+                finder = Finder(fitted.films, strip_prefix("finder", fitted.arrays))
+                self._taste.cache_clear()
+            fitted = replace(fitted, withdrawn=view.overlay.withdrawn)
+            self._view = view = View(fitted, finder, last.built, changes, edits)
+            return view
+
+    def taste(self, profile: str, view: View) -> Taste:
+        view.require_database()
+        return self._taste(profile, self.profiles.revision(profile), view.finder)
+
+    def _read_taste(self, profile: str, revision: str | None, finder: Finder) -> Taste:
+        """`revision` is here to be part of the cache's key."""
+        return entries.taste(profile, *self.profiles.matched(profile, finder))
+
+    def user(self, id: str, view: View) -> Taste:
+        view.require_database()
+        ratings = view.fitted.ratings
+        taste = None if (row := ratings.people.find(id)) is None else ratings[row]
+        if self.may_have_changes:
+            from matinee.store.live.people import with_ratings
+
+            if taste is not None and self.changes.erased(id):
+                taste = None
+            if told := self.changes.ratings(id):
+                taste = with_ratings(taste or Taste.of(id, []), told, view.overlay)
+        if taste is None:
+            raise NotFoundError(f"Nobody in this library's ratings has the id {id!r}.")
+        return taste
+
+    def everyone(self, view: View) -> Ratings:
+        if not self.may_have_changes:
+            return view.fitted.ratings
+        from matinee.store.live.people import everyone
+
+        return everyone(view.fitted.ratings, self.changes.ratings(), self.changes.erased(), view.overlay)

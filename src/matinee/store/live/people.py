@@ -1,0 +1,49 @@
+"""Stored ratings and erasures, laid over the ratings of a library or of its sources."""
+
+import math
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from matinee.data.arrays import Arrays, Texts
+from matinee.data.ratings import ENTRIES, Ratings, Taste
+from matinee.models.extend import order_of, spliced
+from matinee.store.changes import Rated, digest
+from matinee.store.live.catalogue import Overlay
+
+
+def with_ratings(taste: Taste, ratings: Sequence[Rated], overlay: Overlay) -> Taste:
+    """Of two ratings of a film the later counts, and a watch without stars takes none away."""
+    if not ratings:
+        return taste
+    columns = (column.tolist() for column in (taste.stars, taste.times, taste.plays))
+    known = dict(zip(taste.films.tolist(), zip(*columns, strict=True), strict=True))
+    for _, film, stars, time in ratings:
+        if (row := overlay.row(film)) is not None:
+            earlier, since, plays = known.get(row, (math.nan, 0, 1))
+            if (time or 0) >= since:
+                known[row] = stars or earlier, time, plays
+    return Taste.of(taste.name, list(known), *zip(*known.values(), strict=True))
+
+
+def everyone(people: Ratings, ratings: Sequence[Rated], erased: Collection[str], overlay: Overlay) -> Ratings:
+    if not ratings and not erased:
+        return people
+    rows = {name: row for row, name in enumerate(people.people)}
+    gone = {name for name in rows if digest(name) in erased} if erased else set()
+    told: dict[str, list[Rated]] = {}
+    for rating in ratings:
+        told.setdefault(rating.person, []).append(rating)
+    tastes = [
+        with_ratings(people[rows[name]] if name in rows and name not in gone else Taste.of(name, []), own, overlay)
+        for name, own in told.items()
+    ]
+    fresh = Ratings.of(tastes)
+    order = order_of(len(people), np.array([rows.setdefault(name, len(rows)) for name in told], int))
+    order = np.delete(order, [rows[name] for name in gone - told.keys()])
+    names = Texts(**spliced(people.people.arrays(), fresh.people.arrays(), order))
+    return Ratings(names, **spliced(_columns(people), _columns(fresh), order))
+
+
+def _columns(people: Ratings) -> Arrays:
+    return {name: getattr(people, name) for name in ("starts", *ENTRIES)}

@@ -1,0 +1,74 @@
+"""Checking and storing changes."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from time import time_ns
+from typing import Any
+
+from matinee.data.errors import MatineeError, NotFoundError
+from matinee.store.changes import FilmChange, Rated
+from matinee.store.live import Live, View
+from matinee.store.live.catalogue import cells_of
+from matinee.store.live.inputs import MAX_FILMS, MAX_RATINGS, Facts, Rating, checked
+from matinee.store.live.references import Reference
+
+
+def add_ratings(live: Live, ratings: Iterable[Any], key: str | None) -> int:
+    batch, view = checked(Rating, ratings, MAX_RATINGS), live.refresh()
+    films = {id: _known(view, id) for id in dict.fromkeys(rating.film for rating in batch)}
+    if unknown := [id for id, film in films.items() if film is None]:
+        raise NotFoundError(
+            f"Nothing was stored, because no film has {len(unknown):,} of the ids: {repr(unknown[:10])[1:-1]}. "
+            "Add those films first."
+        )
+    rows = [Rated(r.user, film.key, r.rating, r.time) for r in batch if (film := films[r.film])]
+    content = repr([(r.user, r.film, r.rating, r.time) for r in batch])
+    return len(rows) if live.changes.rate(rows, key, content) else 0
+
+
+def add_films(live: Live, films: Iterable[Any]) -> int:
+    batch, store = checked(Facts, films, MAX_FILMS), live.changes
+    live.refresh()  # the slow part, before other writers have to wait
+    with store.database.write() as session:
+        view = live.apply(store.films(session))  # with what another server may have added just now
+        revision, changed = max(view.revision, time_ns() // 1000), dict[str, FilmChange]()
+        for facts in batch:
+            cells, revision = facts.cells(), revision + 1
+            before = changed.get(facts.id) or _known(view, facts.id) or _new(view, facts.id, cells)
+            after = _edited(view, before, cells)
+            if view.finder.by_id(facts.id) is None and not (before.withdrawn and after.withdrawn):
+                after = replace(after, added=before.added or revision)
+            if (after.facts, after.added) != (before.facts, before.added):
+                changed[facts.id] = replace(after, revision=revision)
+        store.save_films(session, changed.values())
+    live.refresh()
+    return len(changed)
+
+
+def _known(view: View, id: str) -> FilmChange | None:
+    """What is stored of the film with this id, even if a build has left it out as withdrawn."""
+    overlay = view.overlay
+    if (row := view.finder.by_id(id)) is None:
+        absent = overlay.absent.get(id)
+        return absent if absent and absent.withdrawn else None
+    return overlay.changes.get(row) or _untouched(view, cells_of(view.fitted.films[row]))
+
+
+def _new(view: View, id: str, cells: dict[str, Any]) -> FilmChange:
+    if "title" not in cells:
+        raise NotFoundError(f"No film in this library has the id {id!r}. To add one, give its title.")
+    if view.fitted.films.numeric_ids and id.isdecimal() and not re.fullmatch("0|[1-9][0-9]{0,14}", id):
+        raise MatineeError(f"This library's ids are numbers, so {id!r} needs at most 15 digits and no leading zero.")
+    return _untouched(view, cells | {"id": id})
+
+
+def _untouched(view: View, facts: dict[str, Any]) -> FilmChange:
+    return FilmChange([str(Reference.of(facts, view.finder.names))])
+
+
+def _edited(view: View, film: FilmChange, cells: dict[str, Any]) -> FilmChange:
+    """A new title, year or public id gives it one more name to be known by."""
+    facts = film.facts | cells
+    name = str(Reference.of(Reference.parse(film.names[-1]).facts() | facts, view.finder.names))
+    return replace(film, names=film.names if name in film.names else [*film.names, name], facts=facts)

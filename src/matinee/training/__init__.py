@@ -1,0 +1,1 @@
+"""How the rankers are learnt: hold-out tasks, losses and the optimiser."""
