@@ -26,12 +26,13 @@ class Entry:
     kind: Kind = "watched"
     stars: float | None = None  # out of 5
     liked: bool = False
-    time: int = 0  # seconds since 1970; 0 for unknown
+    time: int = 0  # when it was last watched or marked, in seconds since 1970; 0 for unknown
     plays: int = 1
     television: bool = False
     typed: bool = False  # by hand, so the title may be shortened or misspelt
     file: str = ""
     row: int = 0
+    rated: int = 0  # when the stars were given, in seconds since 1970; 0 for unknown
 
     @classmethod
     def of(cls, film: Film, **opinion: Any) -> Self:
