@@ -11,7 +11,8 @@ from matinee import building, enriching, opening
 from matinee.cli import main
 from matinee.data.films import Films
 from matinee.data.progress import listener
-from matinee.sources import catalogue, tmdb, tmdb_cache
+from matinee.sources import catalogue
+from matinee.sources.services import tmdb, tmdb_cache
 
 KEY, TOKEN = "0123456789abcdef" * 2, "header.payload.signature"
 FILMS = """movieId,title,year,tmdbId,imdbId,overview,votes

@@ -14,7 +14,7 @@ from matinee.cli import main
 from matinee.evaluation import metrics, splits, write_split
 from matinee.evaluation.trial import Trial
 from matinee.pipeline.methods import RECOMMEND
-from matinee.sources.pairs import read_pairs, read_picks
+from matinee.sources.tables.pairs import read_pairs, read_picks
 
 FILMS, RATINGS = planted.films(), planted.ratings()
 OWN = """

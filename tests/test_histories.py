@@ -11,7 +11,7 @@ from shelf_of_films import finder_of, named
 from matinee.data.entries import Entry, summary, taste
 from matinee.data.errors import MatineeError
 from matinee.sources.histories import read_history, read_list
-from matinee.sources.tables import Table
+from matinee.sources.tables.reader import Table
 
 finder = finder_of()
 HEAT, ALIEN = "Heat (1995)", "Alien (1979)"

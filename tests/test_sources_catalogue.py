@@ -11,8 +11,9 @@ from matinee.data.errors import MatineeError
 from matinee.data.genres import genre_key
 from matinee.data.languages import language_code
 from matinee.data.titles import WORD
-from matinee.sources import events, tables
 from matinee.sources.catalogue import read
+from matinee.sources.catalogues import events
+from matinee.sources.tables import reader as tables
 
 MOVIES = """movieId,title,genres
 1,"Long Night, The (1995)",Crime|Drama

@@ -9,8 +9,8 @@ import pytest
 
 from matinee.data.errors import MatineeError
 from matinee.data.progress import listener
-from matinee.sources import downloads
 from matinee.sources.catalogue import read
+from matinee.sources.services import downloads
 
 
 @pytest.fixture

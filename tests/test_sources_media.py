@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from matinee.data.errors import MatineeError
-from matinee.sources import media, reviews
 from matinee.sources.catalogue import read
+from matinee.sources.catalogues import media, reviews
 
 FILMS = """movieId,title,imdbId,poster_url
 1,Heat (1995),0113277,https://example.com/heat.jpg

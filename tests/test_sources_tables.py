@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matinee.data.errors import MatineeError
-from matinee.sources import values
-from matinee.sources.pairs import read_pairs, read_picks
-from matinee.sources.tables import opened
+from matinee.sources.tables import values
+from matinee.sources.tables.pairs import read_pairs, read_picks
+from matinee.sources.tables.reader import opened
 
 CLEAN = 'Title,Year\nAmélie,2001\nNA,2005\n"Me, Myself & Irene",2000\n1917,2019\n'
 ROWS = [

@@ -111,7 +111,7 @@ def test_changes_reach_a_build_and_everyones_lists(spark, tmp_path, capsys):
 
 @slow
 def test_untidy_ratings_are_read_as_on_one_machine(spark, tmp_path, monkeypatch):
-    monkeypatch.setattr("matinee.sources.tables.STREAMED", 300)  # so that Spark itself reads the longer file
+    monkeypatch.setattr("matinee.sources.tables.reader.STREAMED", 300)  # so that Spark itself reads the longer file
     rows = [f"{person};{film};{film % 5 + 1};2020-01-{film:02}" for person in range(1, 9) for film in range(1, 7)]
     rows += [" 1 ;1;10;2021-01-01", "2;7;9;", "2;7;8;", "2;8;7;", "3;2;oops;", ";2;4;", "3", "", "User;Item;Score;Date"]
     (tmp_path / "long.csv").write_text("\n".join(["Our ratings", "User;Item;Score;Date", *rows, ""]))

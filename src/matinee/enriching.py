@@ -10,7 +10,7 @@ from matinee.data.home import Place, home
 from matinee.data.typed import typed
 from matinee.library import Library
 from matinee.models import encoders
-from matinee.sources.tmdb_gaps import ask, enriched
+from matinee.sources.services.tmdb_gaps import ask, enriched
 from matinee.store.live.lineage import choose
 
 UNCHANGED = ("encoders.looks.", "dropped.")  # films keep their rows and their local pictures

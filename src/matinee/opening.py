@@ -174,7 +174,7 @@ def _fit_on_spark(
 
 def carried_over(dataset: Dataset, target: Folder | None) -> Dataset:
     """For a build into a library that was enriched: with TMDB's saved replies. Nothing is asked."""
-    from matinee.sources.tmdb_gaps import SOURCE, enriched
+    from matinee.sources.services.tmdb_gaps import SOURCE, enriched
 
     replaced = _replaced(target)
     return enriched(dataset) if replaced and SOURCE in replaced.sources else dataset

@@ -42,7 +42,7 @@ def compare_two(library: Library, args: Namespace) -> None:
 
 
 def compare_pairs(library: Library, args: Namespace) -> None:
-    from matinee.sources.pairs import read_pairs
+    from matinee.sources.tables.pairs import read_pairs
 
     notes, rows, asked = list[str](), list[list[Any]](), options(args, SimilarOptions)
     for ids in track("Comparing", read_pairs(args.pairs, lambda id: library.finder.by_id(id) is not None, notes)):

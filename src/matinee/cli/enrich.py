@@ -17,7 +17,7 @@ def arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     from matinee.enriching import enrich
-    from matinee.sources.tmdb import KEYS
+    from matinee.sources.services.tmdb import KEYS
 
     key = os.environ.get("TMDB_API_KEY")
     if not key and args.limit != 0:

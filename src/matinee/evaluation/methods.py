@@ -64,7 +64,7 @@ def enter(method: Method, notes: list[str]) -> tuple[str, Entrant]:
     if name.endswith(".py") or not Path(name).expanduser().is_file():
         choices = ", ".join(methods.RECOMMEND)
         raise MatineeError(f"There is no method {name!r}. Give FILE.py:FUNCTION, a file of picks, or one of {choices}.")
-    from matinee.sources.pairs import read_picks
+    from matinee.sources.tables.pairs import read_picks
 
     return name, partial(_listed, name, read_picks(name, notes), notes)
 

@@ -12,13 +12,13 @@ from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
 from matinee.data.ratings import Ratings
-from matinee.sources import events, imdb, media, parts, reviews
-from matinee.sources.columns import Fields, chosen, fields_of, is_catalogue, own_columns
-from matinee.sources.files import File
-from matinee.sources.formats import PLAIN, Format, format_of
-from matinee.sources.merge import merged
-from matinee.sources.parts import KEYS, Part
-from matinee.sources.tables import Table, opened
+from matinee.sources.catalogues import events, imdb, media, parts, reviews
+from matinee.sources.catalogues.formats import PLAIN, Format, format_of
+from matinee.sources.catalogues.merge import merged
+from matinee.sources.catalogues.parts import KEYS, Part
+from matinee.sources.tables.columns import Fields, chosen, fields_of, is_catalogue, own_columns
+from matinee.sources.tables.files import File
+from matinee.sources.tables.reader import Table, opened
 
 STARTER = Path(__file__).parents[1] / "starter"
 Load = Callable[[Table, Fields, list[str]], events.Events]
@@ -85,7 +85,7 @@ def resolved(source: Any) -> Any:
         return source
     if source == "starter":
         return STARTER / "movielens"
-    from matinee.sources import downloads
+    from matinee.sources.services import downloads
 
     if source not in downloads.NAMES:
         raise MatineeError(f"There is no file or download {source!r}. The downloads are {', '.join(downloads.NAMES)}.")

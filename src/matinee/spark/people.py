@@ -13,7 +13,7 @@ from matinee.data.arrays import Array, Arrays, Texts, strip_prefix
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings
 from matinee.models.partitions import lots
-from matinee.sources import events
+from matinee.sources.catalogues import events
 from matinee.store.changes import Changes
 from matinee.store.live.catalogue import Overlay
 from matinee.store.live.people import everyone

@@ -20,10 +20,12 @@ from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.ratings import Ratings
 from matinee.models import partitions
-from matinee.sources import catalogue, events, files
-from matinee.sources.columns import Fields, chosen
-from matinee.sources.parts import key_of, skipped
-from matinee.sources.tables import Table, opened
+from matinee.sources import catalogue
+from matinee.sources.catalogues import events
+from matinee.sources.catalogues.parts import key_of, skipped
+from matinee.sources.tables import files
+from matinee.sources.tables.columns import Fields, chosen
+from matinee.sources.tables.reader import Table, opened
 from matinee.spark import is_frame, is_url
 from matinee.spark.people import Block, Blocks
 from matinee.spark.transit import address, lasting_folder, packed, unpacked

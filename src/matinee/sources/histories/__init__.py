@@ -11,7 +11,7 @@ from matinee.data.home import Place
 from matinee.sources.histories.records import Record, records_of
 from matinee.sources.histories.services import EXPECTED, NETFLIX, PLAIN, SERVICES
 from matinee.sources.histories.shelf import shelf
-from matinee.sources.tables import opened
+from matinee.sources.tables.reader import opened
 
 
 @dataclass(frozen=True)

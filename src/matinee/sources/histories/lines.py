@@ -5,8 +5,8 @@ import re
 
 from matinee.data.errors import MatineeError
 from matinee.sources.histories.services import EXPECTED, MAX_TITLE, RATING, Cells
-from matinee.sources.tables import Table
-from matinee.sources.values import plain_ids
+from matinee.sources.tables.reader import Table
+from matinee.sources.tables.values import plain_ids
 
 BULLET = re.compile(r"^(?:[-*•](?: \[[ xX]\])?|\d{1,4}[.)])\s+")
 DETAILS = {

@@ -8,12 +8,12 @@ from typing import NamedTuple, get_args
 from matinee.data.entries import Entry, Kind
 from matinee.data.errors import MatineeError
 from matinee.data.titles import as_before, split_year
-from matinee.sources import cells, values
 from matinee.sources.histories import lines
 from matinee.sources.histories.services import HEADINGS, MAX_TITLE, PLAIN, PROFILE, RATING, Cells, Role, Service
-from matinee.sources.scales import own_stars
-from matinee.sources.tables import Table, located
-from matinee.sources.values import is_blank
+from matinee.sources.tables import cells, values
+from matinee.sources.tables.reader import Table, located
+from matinee.sources.tables.scales import own_stars
+from matinee.sources.tables.values import is_blank
 
 MAX_ROWS = 1_000_000
 KINDS: dict[str | None, Kind] = {kind: kind for kind in get_args(Kind)}

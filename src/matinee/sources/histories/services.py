@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from matinee.sources.scales import SCALES
-from matinee.sources.tables import Table
+from matinee.sources.tables.reader import Table
+from matinee.sources.tables.scales import SCALES
 
 MAX_TITLE = 1000
 EXPECTED = (

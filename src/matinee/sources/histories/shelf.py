@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from matinee.data.entries import Entry
-from matinee.sources.files import VIDEOS
+from matinee.sources.tables.files import VIDEOS
 
 SHELVED_FILES = (*VIDEOS, ".iso", ".strm")
 SHELVED = re.compile(r"(.+?) ?\(((?:18|19|20)\d\d)\).*|(.+)[-. _]((?:19|20)\d\d)(?:[. _].*)?")

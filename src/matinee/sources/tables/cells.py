@@ -9,8 +9,8 @@ from typing import Any
 from unicodedata import normalize
 
 from matinee.data.languages import language_code
-from matinee.sources.scales import mark_of
-from matinee.sources.values import BLANKS, count
+from matinee.sources.tables.scales import mark_of
+from matinee.sources.tables.values import BLANKS, count
 
 BILLED = 10  # names kept from a full list of credits
 # "None" and "Na" may be names.

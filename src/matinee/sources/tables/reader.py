@@ -20,10 +20,10 @@ import duckdb
 import numpy as np
 
 from matinee.data.errors import MatineeError
-from matinee.sources import files, grids, layout
-from matinee.sources.files import EXPECTED, File, unreadable
-from matinee.sources.layout import Layout
-from matinee.sources.sql import as_text, literal, pattern, quoted
+from matinee.sources.tables import files, grids, layout
+from matinee.sources.tables.files import EXPECTED, File, unreadable
+from matinee.sources.tables.layout import Layout
+from matinee.sources.tables.sql import as_text, literal, pattern, quoted
 
 STREAMED = 2**26  # bytes from which a file may be read where it lies, as UTF-8
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"

@@ -11,11 +11,11 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.dataset import Reviews
-from matinee.sources import cells, scales
-from matinee.sources.columns import Fields
-from matinee.sources.parts import Part, key_of, part_of
-from matinee.sources.tables import Table
-from matinee.sources.values import plain_ids
+from matinee.sources.catalogues.parts import Part, key_of, part_of
+from matinee.sources.tables import cells, scales
+from matinee.sources.tables.columns import Fields
+from matinee.sources.tables.reader import Table
+from matinee.sources.tables.values import plain_ids
 
 LONGEST = 6000  # characters of a film's reviews that join its description
 MOST = 12  # reviews that share them

@@ -15,7 +15,8 @@ from urllib.request import HTTPSHandler, Request, build_opener
 from matinee.data import titles
 from matinee.data.errors import MatineeError
 from matinee.data.films import Film
-from matinee.sources import cells, joins, values
+from matinee.sources.catalogues import joins
+from matinee.sources.tables import cells, values
 
 URL = "https://api.themoviedb.org/3"
 KEYS = "https://www.themoviedb.org/settings/api"

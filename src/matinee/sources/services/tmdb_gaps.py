@@ -8,7 +8,8 @@ import numpy as np
 
 from matinee.data.dataset import Dataset
 from matinee.data.films import NUMBERS, Film, Films
-from matinee.sources import catalogue, tmdb, tmdb_cache
+from matinee.sources import catalogue
+from matinee.sources.services import tmdb, tmdb_cache
 
 SOURCE = "TMDB's API"
 WANTED = ("overview", "director", "cast", "keywords", "languages", "poster")  # a film that lacks one is asked about

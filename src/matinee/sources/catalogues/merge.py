@@ -12,8 +12,8 @@ from matinee.data import titles
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.films import NUMBERS, Films
-from matinee.sources.joins import LINKS, Joiner
-from matinee.sources.parts import Part, joined
+from matinee.sources.catalogues.joins import LINKS, Joiner
+from matinee.sources.catalogues.parts import Part, joined
 
 
 def merged(parts: Sequence[Part], report: list[str]) -> tuple[Films, Array]:

@@ -10,13 +10,13 @@ import numpy as np
 
 from matinee.data import titles
 from matinee.data.films import NUMBERS
-from matinee.sources import cells
-from matinee.sources.columns import Fields
-from matinee.sources.formats import PLAIN, Format
-from matinee.sources.scales import scale_of
-from matinee.sources.sql import quoted
-from matinee.sources.tables import Table, located
-from matinee.sources.values import is_blank, number, plain_ids
+from matinee.sources.catalogues.formats import PLAIN, Format
+from matinee.sources.tables import cells
+from matinee.sources.tables.columns import Fields
+from matinee.sources.tables.reader import Table, located
+from matinee.sources.tables.scales import scale_of
+from matinee.sources.tables.sql import quoted
+from matinee.sources.tables.values import is_blank, number, plain_ids
 
 KEYS = ("id", "imdb", "tmdb", "title")  # what can name a film, the surest first
 OUT_OF_TEN = ("voteaverage", "imdbrating", "imdbscore")

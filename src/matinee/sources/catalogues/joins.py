@@ -7,8 +7,8 @@ from typing import Any
 
 from matinee.data import titles
 from matinee.data.errors import MatineeError
-from matinee.sources.parts import Part, split_titles
-from matinee.sources.tables import located
+from matinee.sources.catalogues.parts import Part, split_titles
+from matinee.sources.tables.reader import located
 
 LINKS = ("imdb", "tmdb")
 ANY = -1  # years between two films

@@ -12,7 +12,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.films import Film
 from matinee.data.home import home
 from matinee.data.progress import report
-from matinee.sources.tmdb import Facts, Tmdb, UnansweredError, names_of
+from matinee.sources.services.tmdb import Facts, Tmdb, UnansweredError, names_of
 
 LIFETIME = 180 * 86_400  # seconds; TMDB's terms allow six months
 THREADS = 8

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from matinee.data.errors import MatineeError
-from matinee.sources import files
-from matinee.sources.layout import plain
+from matinee.sources.tables import files
+from matinee.sources.tables.layout import plain
 
 MAX_COLUMNS = 1000
 FILLED = re.compile(r"\S")

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from matinee.data.errors import MatineeError
 from matinee.data.home import Place
 from matinee.data.titles import as_before
-from matinee.sources.columns import HEADINGS
-from matinee.sources.tables import Table, located, opened
-from matinee.sources.values import plain_ids
+from matinee.sources.tables.columns import HEADINGS
+from matinee.sources.tables.reader import Table, located, opened
+from matinee.sources.tables.values import plain_ids
 
 
 def read_pairs(path: Place, is_id: Callable[[str], bool], notes: list[str]) -> list[tuple[str, str]]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Mapping, Sequence
 
 from matinee.data.errors import MatineeError
-from matinee.sources.layout import plain
-from matinee.sources.scales import mark_of
-from matinee.sources.tables import Table
-from matinee.sources.values import is_blank
+from matinee.sources.tables.layout import plain
+from matinee.sources.tables.reader import Table
+from matinee.sources.tables.scales import mark_of
+from matinee.sources.tables.values import is_blank
 
 Fields = dict[str, list[str]]  # a field, and the columns that hold it
 

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
-from matinee.sources.parts import Part, part_of, skipped
-from matinee.sources.sql import literal
-from matinee.sources.tables import Table
+from matinee.sources.catalogues.parts import Part, part_of, skipped
+from matinee.sources.tables.reader import Table
+from matinee.sources.tables.sql import literal
 
 ENOUGH_VOTES = 1000
 # The columns that each file is known by.

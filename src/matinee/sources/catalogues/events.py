@@ -10,12 +10,12 @@ import numpy as np
 from matinee.data.arrays import Array, Texts, starts_of
 from matinee.data.progress import track
 from matinee.data.ratings import ENTRIES, Ratings
-from matinee.sources import cells, scales, values
-from matinee.sources.columns import Fields
-from matinee.sources.parts import Part, key_of, part_of, skipped
-from matinee.sources.scales import EMPTY, ODD
-from matinee.sources.sql import quoted
-from matinee.sources.tables import Table
+from matinee.sources.catalogues.parts import Part, key_of, part_of, skipped
+from matinee.sources.tables import cells, scales, values
+from matinee.sources.tables.columns import Fields
+from matinee.sources.tables.reader import Table
+from matinee.sources.tables.scales import EMPTY, ODD
+from matinee.sources.tables.sql import quoted
 
 BLOCK = 2**11  # people sorted at a time
 NOT_OF_FILMS = ("user", "rating", "time", "plays", "type", "review", "tags", "votes")

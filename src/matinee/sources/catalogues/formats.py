@@ -4,9 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from matinee.sources import spaced
-from matinee.sources.layout import ML_100K_GENRES, plain
-from matinee.sources.tables import Table
+from matinee.sources.catalogues import spaced
+from matinee.sources.tables.layout import ML_100K_GENRES, plain
+from matinee.sources.tables.reader import Table
 
 FLAGS = ML_100K_GENRES.split()[1:]
 

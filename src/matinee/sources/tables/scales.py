@@ -9,7 +9,7 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
-from matinee.sources.values import is_blank, number
+from matinee.sources.tables.values import is_blank, number
 
 SCALES = (5, 10, 100)
 EMPTY, ODD = -1, -2  # in an array: a cell with nothing in it, and one that could not be read

@@ -11,10 +11,10 @@ from matinee.data.finder import Finder
 from matinee.data.languages import language_code
 from matinee.data.names import AKA, fit
 from matinee.data.progress import track
-from matinee.sources.files import MEDIA, File, decoded
+from matinee.sources.catalogues.reviews import opening, prose
 from matinee.sources.histories.shelf import shelved
-from matinee.sources.reviews import opening, prose
-from matinee.sources.tables import located
+from matinee.sources.tables.files import MEDIA, File, decoded
+from matinee.sources.tables.reader import located
 
 LONGEST = 20_000  # characters of a film's dialogue that are kept
 MAX_SUBTITLES = 2**22  # bytes read of one file; a long film's take a twentieth of that

@@ -1,0 +1,1 @@
+"""What is asked over the network: downloads and TMDB."""
