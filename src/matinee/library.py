@@ -15,6 +15,7 @@ from matinee.data.home import Place
 from matinee.data.options import RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import Taste
+from matinee.data.reading import ReadOptions
 from matinee.data.typed import Some, each, typed
 from matinee.models.fitted import Fitted
 from matinee.pipeline import lists, methods
@@ -88,15 +89,17 @@ class Library:
         user: Some[object] = None,
         taste: Some[Taste] = None,
         watchlist: bool | Place | None = False,
+        reading: ReadOptions | None = None,
         **options: Any,
     ) -> Picks:
         """One list for a person or, given several, a group. The options are those of `RecommendOptions`.
 
         Likes and dislikes are added to everyone. `watchlist` ranks the people's own watchlists, or a file.
+        `reading` settles what the histories leave open.
         """
         asked, question = RecommendOptions(**options), self.question()
         people = [
-            *map(question.history, each(history)),
+            *(question.history(path, reading) for path in each(history)),
             *map(question.profile, each(profile)),
             *map(question.user, each(user)),
             *each(taste),
@@ -145,9 +148,12 @@ class Library:
         return Comparison(first, second, score, method.explain(first.row, rows[1])[0], parts, question.notes)
 
     @typed
-    def match(self, path: Place) -> Matches:
-        """Which film each row of a history or list is taken to be."""
-        return self.question().match(path)
+    def match(self, path: Place, reading: ReadOptions | None = None) -> Matches:
+        """Which film each row of a history or list is taken to be.
+
+        A file that can be read in several ways raises `AmbiguousError`, and `reading` gives the answers.
+        """
+        return self.question().match(path, reading)
 
     @typed
     def taste(self, profile: str) -> Taste:

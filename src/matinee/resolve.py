@@ -17,6 +17,7 @@ from matinee.data.home import Place
 from matinee.data.options import READ_BY, ListOptions
 from matinee.data.picks import Pick, Picks
 from matinee.data.ratings import Ratings, Taste
+from matinee.data.reading import ReadOptions
 from matinee.data.typed import Some, each, require
 from matinee.models.fitted import Fitted
 from matinee.pipeline.filters import ItemFilter, Selection
@@ -28,9 +29,18 @@ STALE = "The database cannot be reached, so the latest changes to films may be m
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """Why a row may mean another film than the one it was given."""
+
+    reason: str  # a sentence in plain words
+    others: list[Film]  # what else it may mean, the likeliest first
+
+
+@dataclass(frozen=True)
 class Matches:
     rows: list[tuple[Entry, Film | None]]
     notes: list[str]
+    doubts: dict[int, Doubt] = field(default_factory=dict)  # by place in `rows`
 
     @property
     def entries(self) -> list[Entry]:
@@ -76,17 +86,17 @@ class Question:
             self.notes.append(f"{note} There is also {listed(others)}." if others else note)
         return films[found.row]
 
-    def match(self, path: Place) -> Matches:
+    def match(self, path: Place, reading: ReadOptions | None = None) -> Matches:
         from matinee.sources.histories import read_history
 
-        history = read_history(path)
+        history = read_history(path, reading)
         rows = self.live.profiles.match(history.entries, self.view.finder)
         films = [None if row is None else self.fitted.films[row] for row in rows]
         notes = history.notes + entries.summary(history.service, history.entries, rows)
         return Matches(list(zip(history.entries, films, strict=True)), notes)
 
-    def history(self, path: Place) -> Taste:
-        matches = self.match(path)
+    def history(self, path: Place, reading: ReadOptions | None = None) -> Taste:
+        matches = self.match(path, reading)
         if all(entry.kind == "watchlist" for entry in matches.entries):
             raise MatineeError(f"{path} is a watchlist, not a history. Rank it for someone with --watchlist FILE.")
         rows = [film.row if film else None for _, film in matches.rows]

@@ -1,17 +1,19 @@
 from argparse import ArgumentParser, Namespace
 
 from matinee.cli.common import add_profile, open_library
+from matinee.cli.reading import add_reading, asking
 from matinee.cli.terminal import note
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", help="an export from Letterboxd, IMDb, Trakt or the like, or a list")
     add_profile(parser)
+    add_reading(parser)
 
 
 def run(args: Namespace) -> None:
     library = open_library(args)
-    matches = library.match(args.file)
+    matches = asking(args, lambda reading: library.match(args.file, reading))
     changed = library.profiles.add(args.profile, matches.entries)
     saved = f"Profile {args.profile}: {changed:,} {'entry' if changed == 1 else 'entries'} new or changed."
     if any(film is None for _, film in matches.rows):

@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from matinee.cli import output
 from matinee.cli.common import add_format, open_library
+from matinee.cli.reading import add_reading, asking
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 
@@ -18,6 +19,7 @@ def arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--unfix", action="append", default=[], metavar="WRITTEN", help="forget such a correction")
     add_format(parser)
+    add_reading(parser)
 
 
 def run(args: Namespace) -> None:
@@ -32,7 +34,7 @@ def run(args: Namespace) -> None:
         library.profiles.uncorrect(written)
         note(f"{written!r} has no correction now.")
     if args.file:
-        matches = library.match(args.file)
+        matches = asking(args, lambda reading: library.match(args.file, reading))
         rows = (
             [*facts.values(), film and str(film), entry.file, entry.row]
             for facts, (entry, film) in zip(matches.table(), matches.rows, strict=True)

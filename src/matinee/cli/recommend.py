@@ -2,6 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from matinee.cli import lists
 from matinee.cli.common import add_options, open_library, options
+from matinee.cli.reading import add_reading, asking
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
@@ -32,6 +33,7 @@ def arguments(parser: ArgumentParser) -> None:
     )
     add_options(parser, RecommendOptions, RECOMMEND)
     lists.add_output(parser)
+    add_reading(parser)
     cluster = parser.add_argument_group("Spark", "For --all-users.")
     cluster.add_argument("--engine", choices=("local", "spark"), default="local", help="(default: local)")
     cluster.add_argument("--master", metavar="URL", help="Spark's master (default: Spark's own setting, else local)")
@@ -55,4 +57,5 @@ def run(args: Namespace) -> None:
         note(*notes)
         lists.stream(args, library.films, every, "user", HEADING)
     else:
-        lists.show(args, [library.recommend(**who, **asked)], "user", HEADING)
+        picks = asking(args, lambda reading: library.recommend(**who, **asked, reading=reading))
+        lists.show(args, [picks], "user", HEADING)

@@ -1,6 +1,7 @@
 """The errors that users are meant to read."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 
 class MatineeError(Exception):
@@ -17,3 +18,22 @@ class NotFoundError(MatineeError):
 
 class UnavailableError(MatineeError):
     """The database cannot be reached for now."""
+
+
+class Choice(NamedTuple):
+    value: str  # as its option takes it
+    label: str  # in plain words
+
+
+class AmbiguousError(MatineeError):
+    """A file can be read in several ways, so it was not read.
+
+    `question` asks in plain words which way is meant. `option` is the field of `ReadOptions` that settles it: read
+    the file again with `reading.answered(error.option, choice.value)`, which may raise the next question.
+    """
+
+    def __init__(self, message: str, question: str = "", option: str = "", choices: Iterable[Choice] = ()) -> None:
+        super().__init__(message)
+        self.question = question
+        self.option = option
+        self.choices = list(choices)

@@ -8,6 +8,7 @@ from typing import Any
 from matinee.data.entries import Entry, Kind
 from matinee.data.errors import MatineeError
 from matinee.data.home import Place
+from matinee.data.reading import ReadOptions, ambiguous
 from matinee.sources.histories.records import Record, records_of
 from matinee.sources.histories.services import EXPECTED, NETFLIX, PLAIN, SERVICES
 from matinee.sources.histories.shelf import shelf
@@ -21,7 +22,7 @@ class History:
     notes: list[str]  # what could not be read, and where
 
 
-def read_history(path: Place, bare_ids: bool = False) -> History:
+def read_history(path: Place, reading: ReadOptions | None = None, bare_ids: bool = False) -> History:
     """A file, folder or zip. With `bare_ids`, a list of nothing but numbers holds ids, not titles such as 1917."""
     path = Path(path).expanduser()
     if path.is_dir() and (shelved := shelf(path)):
@@ -31,6 +32,13 @@ def read_history(path: Place, bare_ids: bool = False) -> History:
         written = {service: [t for t in tables if service.wrote(set(t.columns))] for service in SERVICES}
         service = next((service for service in SERVICES if written[service]), PLAIN)
         own = written[service] or tables
+        reading = reading or ReadOptions()
+        if service.name == "Letterboxd" and len(own) == 1 and own[0].columns[-1] == "letterboxduri":
+            if reading.kind:
+                service = replace(service, role=lambda table, alone: reading.kind)  # type: ignore[arg-type,return-value]
+            elif not any(word in own[0].path.lower() for word in ("watched", "watchlist", "films")):
+                choices = {"watched": "Films I have seen", "watchlist": "Films I want to see"}
+                raise ambiguous(f"Does {own[0].path} list films that you have seen, or want to see?", "kind", choices)
         records = [
             record
             for table in own
@@ -44,9 +52,11 @@ def read_history(path: Place, bare_ids: bool = False) -> History:
     return History(name, with_episodes(entries) if service is NETFLIX else entries, notes)
 
 
-def read_list(path: Place, prefer: Kind | None = None, notes: list[str] | None = None) -> list[Entry]:
+def read_list(
+    path: Place, prefer: Kind | None = None, notes: list[str] | None = None, reading: ReadOptions | None = None
+) -> list[Entry]:
     """The films that a file names; only those of the preferred kind, if it has any. Problems are added to `notes`."""
-    history = read_history(path, bare_ids=True)
+    history = read_history(path, reading, bare_ids=True)
     if notes is not None:
         notes += history.notes
     return [entry for entry in history.entries if entry.kind == prefer] or history.entries
