@@ -137,8 +137,8 @@ def test_a_profile_from_first_rating_to_deletion(run, tmp_path):
     (tmp_path / "seen.txt").write_text("Dust, 1983, 5\nUnheard Of, 1999, 4\n")
     summary, *_, saved = run("import", "seen.txt").err.splitlines()
     assert summary == "seen.txt: 2 rows, 1 matched, 1 not in this library."
-    assert "2 entries new" in saved
-    assert "0 entries new" in run("import", "seen.txt").err
+    assert "2 films new" in saved
+    assert "0 films new" in run("import", "seen.txt").err
     first, second, third = run("recommend", "-n", "3", "--format", "csv").ids
     for id, stars in ((first, "4,5"), (second, "not-interested"), (third, "watchlist")):
         assert run("rate", f"id:{id}", stars).code == 0

@@ -1,5 +1,4 @@
 # ruff: noqa: F811
-import io
 import shutil
 import subprocess
 import sys
@@ -17,6 +16,7 @@ from matinee.cli import main
 from matinee.data import names
 from matinee.data.arrays import strip_prefix
 from matinee.pipeline.methods import RECOMMEND, SIMILAR
+from matinee.store import dumps
 from matinee.store.database import Database
 from matinee.web import shelves
 
@@ -44,8 +44,7 @@ def rating(film, stars=5, user="new", **more):
 
 
 def dumped():
-    Database().dump(out := io.StringIO())
-    return out.getvalue()
+    return "\n".join(dumps.dump(Database()))
 
 
 def test_ratings_change_the_next_answer_of_another_process(engine, service):
@@ -72,6 +71,16 @@ def test_a_retried_batch_counts_once(engine, service, monkeypatch):
     assert (stars(library, "new")["Space Amber"], stars(library, "new")["Space Cedar"]) == (5, 4)
     with pytest.raises(MatineeError, match="key"):
         library.add_ratings([rating(7)], key="k")
+
+
+def test_a_rating_that_arrives_after_a_later_watch_is_kept(engine, service):
+    library = service.library
+    library.add_ratings([rating(1, None, time=900)])
+    library.add_ratings([rating(1, 2, time=100)])
+    assert stars(library, "new") == {"Space Amber": 2}
+    library = matinee.build(service.sources, library=service.folder)
+    library.add_ratings([rating(1, 4, time=200), rating(1, 1, time=150)])
+    assert (stars(library, "new"), library.user("new").times.tolist()) == ({"Space Amber": 4}, [900])
 
 
 @pytest.mark.parametrize("bad", [rating(999), rating(3, 7), rating(3, user=""), rating(3, time="soon"), {"user": 1}])
@@ -173,7 +182,7 @@ def test_changes_move_between_the_engines(service, postgres, monkeypatch):
     service.library.erase(1)
     dump = dumped()
     monkeypatch.setenv("MATINEE_DATABASE", postgres.fresh())
-    Database().load(dump.splitlines())
+    dumps.load(Database(), dump.splitlines())
     assert dumped() == dump
     assert stars(matinee.open(service.folder), "new") == {"Space Zenith": 5}
 

@@ -1,8 +1,9 @@
-import io
+import random
 import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,8 +14,10 @@ from matinee.data.entries import Entry, taste
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
 from matinee.sources.histories import read_history
 from matinee.store.database import Database
+from matinee.store.dumps import dump, load
 from matinee.store.migrations import MIGRATIONS
 from matinee.store.profiles import Profiles
+from matinee.store.profiles.layers import FilmState
 
 finder = finder_of()
 HEAT, ALIEN = film(finder, "Heat"), film(finder, "Alien")
@@ -45,12 +48,11 @@ def server(request):
 def profiles(request, monkeypatch):
     if request.param == "postgres":
         monkeypatch.setenv("MATINEE_DATABASE", request.getfixturevalue("server").fresh())
-    return Profiles()
+    return Profiles(finder=lambda: finder)
 
 
 def person(profiles, library=finder):
-    entries = profiles.entries("me")
-    return taste("me", entries, profiles.match(entries, library))
+    return taste("me", *profiles.matched("me", library))
 
 
 def stars(profiles, library=finder):
@@ -60,11 +62,6 @@ def stars(profiles, library=finder):
 
 def writer(name, batches):
     return subprocess.Popen([sys.executable, "-c", WRITER, name, str(batches)], stdout=subprocess.PIPE)
-
-
-def dumped(database):
-    database.dump(out := io.StringIO())
-    return out.getvalue().splitlines()
 
 
 def test_reading_creates_nothing(profiles, home):
@@ -99,10 +96,98 @@ def test_marks_and_removal(profiles):
     profiles.mark("me", film(finder, "Aliens"), "not interested")
     assert stars(profiles)["Heat (1995)"] == 2
     assert named(finder, person(profiles).unwanted) == ["Aliens (1986)"]
-    assert profiles.remove("me", HEAT, finder) == 2
-    assert profiles.remove("me", "rare 100 new", finder) == 1
-    assert profiles.remove("me", ALIEN, finder, "watchlist") == 0
+    assert profiles.remove("me", HEAT) == 1
+    assert profiles.remove_outside("me", "rare 100 new") == 1
+    assert profiles.remove("me", ALIEN, "watchlist") == 0
     assert stars(profiles) == {"Alien (1979)": 4.5}
+
+
+def test_the_day_of_rating_decides_and_the_day_of_watching_stays(profiles):
+    profiles.add("me", [Entry("Heat", 1995, stars=5, time=100, rated=900)])
+    profiles.add("me", [Entry("Heat", 1995, imdb="tt0113277", stars=2, time=500, rated=500)])
+    assert profiles.state("me", HEAT) == FilmState(seen=True, time=500, plays=1, rating=5, rated=900)
+    profiles.rate("me", HEAT, 3)
+    [heat] = profiles.entries("me")
+    assert (heat.stars, heat.time, heat.origin) == (3, 500, "matinee")
+    assert len(profiles.export("me").splitlines()) == 2
+
+
+def test_a_rating_outranks_an_export_whose_clock_is_ahead(profiles):
+    profiles.add("me", ahead := [Entry("Heat", 1995, stars=1, rated=4_000_000_000)])
+    profiles.rate("me", HEAT, 4)
+    assert (profiles.add("me", ahead), stars(profiles)) == (0, {"Heat (1995)": 4})
+
+
+def test_a_film_outside_the_library_is_one_row_unless_ids_differ(profiles):
+    profiles.add("me", [Entry("Far Off", 2030, stars=2, rated=1), Entry("Twin", 2030, imdb="tt1")])
+    profiles.add("me", [Entry("Far off", 2030, imdb="tt9", stars=4, rated=2), Entry("Twin", 2030, imdb="tt2")])
+    assert [(entry.imdb, entry.stars) for entry in profiles.entries("me")] == [("tt1", None), ("tt2", None), ("tt9", 4)]
+
+
+def test_what_was_removed_or_cleared_stays_so_until_it_happens_again(profiles):
+    old = [Entry("Heat", 1995, stars=2, rated=5), Entry("Alien", 1979, stars=3, time=7), Entry("Far Off", 2030)]
+    profiles.add("me", old)
+    assert (profiles.remove("me", HEAT), profiles.clear_stars("me", ALIEN)) == (1, 1)
+    assert profiles.remove_outside("me", "far off") == 1
+    again = profiles.import_entries("me", [*old, Entry(imdb="tt0113277", title="Heat", stars=1, rated=6)])
+    assert (again.changed, again.kept_out) == (0, 2)
+    assert [(entry.title, entry.stars, entry.time) for entry in profiles.entries("me")] == [("Alien", None, 7)]
+    assert profiles.add("me", [replace(old[0], time=4_000_000_000), replace(old[1], rated=4_000_000_000)]) == 2
+    assert {entry.title: entry.stars for entry in profiles.entries("me")} == {"Heat": None, "Alien": 3}
+
+
+def test_any_import_can_be_undone(profiles):
+    first = profiles.import_entries("me", [Entry("Heat", 1995, stars=2, rated=1), Entry("Alien", 1979)], "a.csv")
+    second = profiles.import_entries("me", [Entry("Heat", 1995, stars=5, rated=2), Entry("1917", 2019)], "b.csv")
+    assert (second.added, second.updated, profiles.imports("me")) == (1, 1, [first, second])
+    profiles.rate("me", ALIEN, 4)
+    assert profiles.undo_import("me").changed == 2
+    assert stars(profiles) == {"Heat (1995)": 2, "Alien (1979)": 4}
+    assert profiles.undo_import("me", first.id).changed == 1
+    assert stars(profiles) == {"Alien (1979)": 4}
+    with pytest.raises(NotFoundError, match="no import"):
+        profiles.undo_import("me", first.id)
+
+
+def test_restoring_a_state_undoes_any_steps(profiles):
+    profiles.add("me", [EXPORT[0], Entry("Heat", 1995, kind="watchlist", time=9)])
+    steps = [
+        lambda: profiles.rate("me", HEAT, chance.choice([1, 4.5])),
+        lambda: profiles.mark("me", HEAT, chance.choice(["watched", "watchlist", "not interested"])),
+        lambda: profiles.remove("me", HEAT, chance.choice([None, "watched", "watchlist"])),
+        lambda: profiles.clear_stars("me", HEAT),
+    ]
+    chance = random.Random(0)
+    states = []
+    for _ in range(25):
+        states.append(profiles.state("me", HEAT))
+        chance.choice(steps)()
+    for state in reversed(states):
+        profiles.restore("me", HEAT, state)
+        assert profiles.state("me", HEAT) == state
+    profiles.undo_import("me")  # nothing of the steps is left either
+    assert profiles.entries("me") == []
+
+
+def test_a_service_is_the_truth_for_what_it_knows(profiles):
+    assert profiles.sync("me", "jellyfin", [Entry("Heat", 1995), Entry("Alien", 1979, liked=True)]) == 2
+    profiles.rate("me", HEAT, 3)
+    assert profiles.sync("me", "jellyfin", now := [Entry("1917", 2019, liked=True)]) == 2
+    revision = profiles.revision("me")
+    assert (profiles.sync("me", "jellyfin", now), profiles.revision("me")) == (0, revision)
+    assert {entry.title: entry.origin for entry in profiles.entries("me")} == {
+        "Heat": "matinee",
+        "1917": "service:jellyfin",
+    }
+
+
+def test_settings_and_a_profile_that_must_exist(profiles):
+    with pytest.raises(NotFoundError):
+        profiles.rate("kid", HEAT, 4, create=False)
+    assert (profiles.create("Kid"), profiles.create("kid")) == (True, False)
+    profiles.configure("kid", {"age": 9, "colour": "red"})
+    profiles.configure("kid", {"colour": None})
+    assert Profiles().settings("KID") == {"age": 9}
 
 
 def test_profiles_outlive_libraries(profiles):
@@ -148,7 +233,7 @@ def test_delete(profiles, home):
     profiles.rate("me", ALIEN, 3)
     profiles.delete("secretive")
     assert profiles.names() == ["me"]
-    left = "".join(dumped(profiles.database)).encode() + b"".join(file.read_bytes() for file in home.glob("*"))
+    left = "".join(dump(profiles.database)).encode() + b"".join(file.read_bytes() for file in home.glob("*"))
     assert b"secretive" not in left
     assert b"tt0113277" not in left
 
@@ -158,7 +243,7 @@ def test_processes_and_threads_write_at_once(profiles):
         first.stdout.readline()
         list(pool.map(lambda row: profiles.rate("me", finder.films[row], 3), range(20)))
         assert (first.wait(), second.wait()) == (0, 0)
-    assert len(profiles.entries("me")) == 220
+    assert len(Profiles().entries("me")) == 220
 
 
 def test_a_killed_import_is_whole_or_absent(profiles):
@@ -167,7 +252,7 @@ def test_a_killed_import_is_whole_or_absent(profiles):
             process.stdout.readline()
         process.kill()
         acknowledged = 5 + len(process.stdout.readlines())
-    assert len(profiles.entries("me")) in (10 * acknowledged, 10 * acknowledged + 10)
+    assert len(Profiles().entries("me")) in (10 * acknowledged, 10 * acknowledged + 10)
 
 
 def test_migration_and_a_newer_schema(profiles):
@@ -187,9 +272,37 @@ def test_every_released_version_opens(path, tmp_path):
     if path.suffix == ".db":
         database = Database(Path(shutil.copy(path, tmp_path)))
     else:
-        (database := Database()).load(path.read_text().splitlines())
+        load(database := Database(), path.read_text().splitlines())
     assert Profiles(database).entries("me") == sorted(EXPORT, key=lambda entry: entry.time)
     assert stars(Profiles(database)) == {"Heat (1986)": 2, "Alien (1979)": 4.5}
+    assert Profiles(database).add("me", EXPORT) == 0
+    if path.stem != "profiles-1":
+        assert {e.title: e.stars for e in Profiles(database).entries("sam")} == {"1917": None, "Heat": 4}
+        assert (Profiles(database).settings("sam"), Profiles(database).undo_import("sam").source) == (
+            {"age": 9},
+            "sam.csv",
+        )
+
+
+def test_schema_1_is_migrated_where_it_lies(profiles, monkeypatch):
+    lines = (Path(__file__).parent / "fixtures/profiles-1.jsonl").read_text().splitlines()
+    with monkeypatch.context() as released:
+        for module in ("database", "dumps"):
+            released.setattr(f"matinee.store.{module}.MIGRATIONS", MIGRATIONS[:1])
+        load(old := Database(), lines)
+        with old.write() as session:
+            cells = "'me', '1917|2019|5', 6, '1917', 2019, '', '', '', '5', 'watched', 4, 0, 1700000000, 1, 0, 0"
+            session.run(f"INSERT INTO matinee_entries VALUES ({cells})")
+    *imported, own = profiles.entries("me")
+    assert imported == sorted(EXPORT, key=lambda entry: entry.time)
+    assert (own.origin, own.rated, imported[0].origin) == ("matinee", 1_700_000_000, "import:earlier")
+    assert profiles.database.read("SELECT stars, time, rated FROM matinee_ratings") == [(4.5, 1.5e9, 1.5e9)]
+
+
+def test_a_dump_of_schema_1_loads_into_either_engine(profiles):
+    lines = (Path(__file__).parent / "fixtures/profiles-1.jsonl").read_text().splitlines()
+    assert load(profiles.database, lines) == 12
+    assert stars(profiles) == {"Heat (1986)": 2, "Alien (1979)": 4.5}
 
 
 def test_a_full_disk_keeps_the_old_state():
@@ -213,11 +326,11 @@ def test_moving_between_engines(server, tmp_path):
     here.correct("Heat", ALIEN)
     there, back = Database(server.fresh()), Database(tmp_path / "back.db")
     with pytest.raises(MatineeError, match="not a whole dump"):
-        there.load(dumped(here.database)[:-1])
-    assert there.load(dumped(here.database)) == back.load(dumped(there)) == 7
-    assert sorted(dumped(back)) == sorted(dumped(here.database))
+        load(there, dump(here.database)[:-1])
+    assert load(there, dump(here.database)) == load(back, dump(there)) == 8
+    assert sorted(dump(back)) == sorted(dump(here.database))
     with pytest.raises(MatineeError, match="not empty"):
-        there.load(dumped(back))
+        load(there, dump(back))
 
 
 def test_service_resumes_by_itself(server):

@@ -99,6 +99,58 @@ def test_a_profile_from_start_to_end(client):
     assert (client.get("/api/profiles").json(), refused(client.get(f"{profile}/seen"))) == ({"profiles": ["copy"]}, 404)
 
 
+def test_an_upload_is_checked_corrected_saved_and_undone(client, service):
+    export = "Title,Year,Rating\nSpace Amber,1980,5\nUnheard Of,2001,3\nLove Birch,1981,1\nSpace Amber,1980,5\n"
+    upload = client.post("/api/uploads?filename=mine.csv", content=export).json()
+    assert [(film["number"], film["rows"], film["status"]) for film in upload["films"]] == [
+        (2, [2], "not in this library"),
+        (1, [1, 4], "matched"),
+        (3, [3], "matched"),
+    ]
+    other, path = client_of(matinee.open(service.folder)), f"/api/uploads/{upload['id']}"  # as another worker
+    assert other.put(f"{path}/films/2", json={"film": 5}).json()["film"]["id"] == 5
+    assert other.put(f"{path}/films/3", json={"film": None}).json()["candidates"][0]["id"] == 4
+    other.put(f"{path}/films/1", json={"film": 7})
+    assert not other.delete(f"{path}/films/1").json()["corrected"]
+    assert refused(other.put(f"{path}/films/9", json={"film": 5})) == 404
+    assert refused(client.post("/api/profiles/me/imports?create=false", json={"upload": upload["id"]})) == 404
+    assert service.library.profiles.corrections() == {}
+    saved, again = (client.post("/api/profiles/me/imports", json={"upload": upload["id"]}).json() for _ in range(2))
+    assert (saved["added"], again["changed"], again["unchanged"], again["id"]) == (3, 0, 3, None)
+    assert [film["id"] for film in client.get("/api/profiles/me/ratings").json()["ratings"]] == [1, 5, None]
+    assert client.get("/api/profiles/me/imports").json() == {"imports": [saved]}
+    assert client.delete(f"/api/profiles/me/imports/{saved['id']}").json() == {"changed": 3}
+    assert client.get("/api/profiles/me/films").json() == {"films": []}
+    client.delete("/api/profiles/me")
+    assert refused(client.get(path)) == 404
+
+
+def test_every_step_can_be_undone_also_outside_the_library(client):
+    export = "Title,Year,Rating,Date\nSpace Amber,1980,5,2020-01-02\nUnheard Of,2001,3,2021-01-02\n"
+    client.post("/api/profiles/me/import", content=export)
+    before = client.get("/api/profiles/me/films").json()["films"]
+    assert [(film["title"], film["film"] is None) for film in before] == [("Space Amber", False), ("Unheard Of", True)]
+    for film in before:
+        path = f"/api/profiles/me/films/{film['key']}"
+        client.delete(f"/api/profiles/me/stars/{film['key']}")
+        assert client.get(path).json() == film["state"] | {"rating": None, "rated": 0}
+        assert client.delete(path).json() == {"changed": 1}
+        assert not client.get(path).json()["seen"]
+        assert client.put(path, json=film["state"]).json() == {"changed": 1}
+    assert client.get("/api/profiles/me/films").json()["films"] == before
+    assert refused(client.put("/api/profiles/me/films/1", json={"rating": 4})) == 400
+    assert refused(client.get("/api/profiles/me/films/outside:nonsense")) == 404
+
+
+def test_a_taken_name_and_a_deleted_profile(client):
+    assert client.post("/api/profiles", json={"name": " Ada "}).json() == {"name": "ada"}
+    assert refused(client.post("/api/profiles", json={"name": "ADA"})) == 409
+    client.delete("/api/profiles/ada")
+    for path, body in ("ratings/1", {"rating": 4}), ("seen/1", None), ("films/1", {"seen": True}):
+        assert refused(client.put(f"/api/profiles/ada/{path}?create=false", json=body)) == 404
+    assert client.get("/api/profiles").json() == {"profiles": []}
+
+
 def test_live_changes_with_any_id(client):
     film = {"id": "a/b, c?", "title": "Space Zenith", "genres": ["Sci-Fi"], "poster": "https://example.org/z.jpg"}
     path, batch = quote(film["id"]), {"ratings": [{"user": "x/y", "film": film["id"], "rating": 4, "time": 5}]}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from matinee.data.arrays import Arrays
+from matinee.data.errors import NotFoundError
 from matinee.data.films import Film, Films
 from matinee.data.finder import Finder
 from matinee.data.home import Place
@@ -158,6 +159,16 @@ class Library:
     @typed
     def taste(self, profile: str) -> Taste:
         return self.question().profile(profile)
+
+    @typed
+    def remove_from_profile(self, profile: str, title: str) -> str:
+        """Forget a film, and give its name. One that this library lacks goes by the title that the profile has."""
+        if self.profiles.remove_outside(profile, title):
+            return title
+        film = self.film(title)
+        if not self.profiles.remove(profile, film):
+            raise NotFoundError(f"Profile {profile} does not hold {film}.")
+        return str(film)
 
     @typed
     def user(self, id: object) -> Taste:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -23,6 +23,9 @@ from matinee.models.fitted import Fitted
 from matinee.pipeline.filters import ItemFilter, Selection
 from matinee.pipeline.phrases import listed
 from matinee.store.live import Live, View
+
+if TYPE_CHECKING:
+    from matinee.sources.histories import History
 
 FilmName = str | int | Film | Pick  # a title, "Title (1995)", "id:6" or "tt0113277"; a number is an id
 STALE = "The database cannot be reached, so the latest changes to films may be missing."
@@ -89,7 +92,9 @@ class Question:
     def match(self, path: Place, reading: ReadOptions | None = None) -> Matches:
         from matinee.sources.histories import read_history
 
-        history = read_history(path, reading)
+        return self.matches(read_history(path, reading))
+
+    def matches(self, history: "History") -> Matches:
         rows = self.live.profiles.match(history.entries, self.view.finder)
         films = [None if row is None else self.fitted.films[row] for row in rows]
         notes = history.notes + entries.summary(history.service, history.entries, rows)

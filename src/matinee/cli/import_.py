@@ -1,4 +1,6 @@
+import shlex
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
 from matinee.cli.common import add_profile, open_library
 from matinee.cli.reading import add_reading, asking
@@ -14,8 +16,10 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     library = open_library(args)
     matches = asking(args, lambda reading: library.match(args.file, reading))
-    changed = library.profiles.add(args.profile, matches.entries)
-    saved = f"Profile {args.profile}: {changed:,} {'entry' if changed == 1 else 'entries'} new or changed."
+    record = library.profiles.import_entries(args.profile, matches.entries, Path(args.file).absolute().name)
+    saved = f"Profile {args.profile}: {record}."
     if any(film is None for _, film in matches.rows):
         saved += " Rows with no match are kept, and count once a library has them."
+    if record.changed:
+        saved += f" To take it back: matinee profile undo {shlex.quote(args.profile)} {record.id}"
     note(*matches.notes, saved)

@@ -1,78 +1,95 @@
-import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
-from io import StringIO
 from pathlib import Path
 
 from matinee.cli import output
 from matinee.cli.common import add_format, open_library
 from matinee.cli.terminal import note, plain
-from matinee.data.errors import MatineeError, NotFoundError
+from matinee.data.errors import MatineeError
 from matinee.library import Library
+from matinee.store import dumps
+from matinee.store.database import Database
+from matinee.store.folder import DamagedError
 from matinee.store.profiles import Profiles
 
 ACTIONS = """list: every profile. show, export (as CSV) or delete NAME. remove NAME FILM: forget one film.
+imports NAME: list its imports. undo NAME [IMPORT]: take one back, by default the latest.
 dump FILE and load FILE move the whole database, as between SQLite and PostgreSQL."""
+CHOICES = ("list", "show", "export", "remove", "imports", "undo", "delete", "dump", "load")
 
 
 def arguments(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "action",
-        nargs="?",
-        default="list",
-        choices=("list", "show", "export", "remove", "delete", "dump", "load"),
-        help=ACTIONS,
-    )
-    parser.add_argument("name", nargs="?", metavar="NAME", help="(default, for show and export: me)")
-    parser.add_argument("film", nargs="?", metavar="FILM")
+    parser.add_argument("action", nargs="?", default="list", choices=CHOICES, help=ACTIONS)
+    parser.add_argument("name", nargs="?", metavar="NAME", help="(default, for show, export, imports and undo: me)")
+    parser.add_argument("what", nargs="?", metavar="FILM|IMPORT")
     add_format(parser)
 
 
 def run(args: Namespace) -> None:
-    profiles, name = Profiles(), args.name or "me"
-    match args.action, args.name, args.film:
+    name = args.name or "me"
+    match args.action, args.name, args.what:
         case "list", None, None:
-            rows = [[each, len(profiles.entries(each))] for each in profiles.names()]
-            if not rows:
-                note('There are no profiles yet. Start one, as in: matinee rate "Heat" 4.5')
-            output.write_rows(args.format, ["profile", "entries"], rows)
+            list_profiles(profiles_of(args), args.format)
         case "show", _, None:
             show(open_library(args), name, args.format)
         case "export", _, None:
-            if args.format == "json":
-                raise MatineeError("An export is CSV. For JSON, run: matinee profile show --format json")
-            sys.stdout.writelines(f"{plain(line)}\n" for line in profiles.export(name).splitlines())
+            export(profiles_of(args), name, args.format)
         case "remove", str(), str():
-            note(f"Removed {remove(open_library(args), name, args.film)} from profile {name}.")
+            note(f"Removed {open_library(args).remove_from_profile(name, args.what)} from profile {name}.")
+        case "imports", _, None:
+            list_imports(Profiles(), name, args.format)
+        case "undo", _, _:
+            undone = profiles_of(args).undo_import(name, args.what)
+            effect = f"{undone.added:,} removed, {undone.updated:,} put back as they were"
+            note(f"Took {undone.source or 'the import'} back out of profile {name}. Films: {effect}.")
         case "delete", str(), None:
-            profiles.delete(name)
+            Profiles().delete(name)
             note(f"Deleted profile {name}.")
         case "dump", str(), None:
-            count = profiles.database.dump(dumped := StringIO())  # first, so that a failure leaves no file behind
-            with open(name, "x", encoding="utf-8", opener=partial(os.open, mode=0o600)) as file:  # as private as SQLite
-                file.write(dumped.getvalue())
-            note(f"Wrote {count:,} rows to {name}.")
+            note(f"Wrote {dumps.dump_to(Database(), Path(name)):,} rows to {name}.")
         case "load", str(), None:
             with Path(name).open(encoding="utf-8", errors="replace") as file:
-                note(f"Loaded {profiles.database.load(file):,} rows.")
+                note(f"Loaded {dumps.load(Database(), file):,} rows.")
         case _:
             raise MatineeError(f"Write one of these. {ACTIONS}")
 
 
-def remove(library: Library, name: str, title: str) -> str:
-    if library.profiles.remove(name, title, library.finder):  # a row that matched nothing goes by its own title
-        return title
-    if not library.profiles.remove(name, film := library.film(title), library.finder):
-        raise NotFoundError(f"Profile {name} does not hold {film}.")
-    return str(film)
+def profiles_of(args: Namespace) -> Profiles:
+    """The library tells which spellings are one film. But a profile must not be locked in by a damaged library."""
+    profiles = Profiles()
+    if profiles.names():
+        with suppress(DamagedError):
+            return open_library(args).profiles
+    return profiles
+
+
+def day(seconds: int) -> str | None:
+    return f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d}" if seconds else None
+
+
+def list_profiles(profiles: Profiles, format: str) -> None:
+    rows = [[name, len(profiles.entries(name))] for name in profiles.names()]
+    if not rows:
+        note('There are no profiles yet. Start one, as in: matinee rate "Heat" 4.5')
+    output.write_rows(format, ["profile", "entries"], rows)
+
+
+def list_imports(profiles: Profiles, name: str, format: str) -> None:
+    rows = [[each.id, each.source, day(each.time), each.added, each.updated] for each in profiles.imports(name)]
+    output.write_rows(format, ["import", "source", "date", "added", "updated"], rows, f"Imports into profile {name}")
+
+
+def export(profiles: Profiles, name: str, format: str) -> None:
+    if format == "json":
+        raise MatineeError("An export is CSV. For JSON, run: matinee profile show --format json")
+    sys.stdout.writelines(f"{plain(line)}\n" for line in profiles.export(name).splitlines())
 
 
 def show(library: Library, name: str, format: str) -> None:
     rows = []
-    for entry, row in zip(*library.profiles.matched(name, library.finder), strict=True):
+    for entry, row in zip(*library.profiles.matched(name), strict=True):
         id = None if row is None else library.films[row].id
-        date = f"{datetime.fromtimestamp(entry.time, UTC):%Y-%m-%d}" if entry.time else None
-        rows.append([entry.title, entry.year, id, entry.kind, entry.stars, date])
-    output.write_rows(format, ["title", "year", "id", "kind", "stars", "date"], rows, f"Profile {name}")
+        rows.append([entry.title, entry.year, id, entry.kind, entry.stars, day(entry.date), day(entry.rated)])
+    output.write_rows(format, ["title", "year", "id", "kind", "stars", "date", "rated"], rows, f"Profile {name}")

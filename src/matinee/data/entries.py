@@ -1,18 +1,23 @@
 """A row of someone's history. It names a film without leaning on any library, and so outlives them."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self, get_args
 
 from matinee.data.films import Film
 from matinee.data.ratings import Taste
+from matinee.data.titles import key
 
 Kind = Literal["watched", "watchlist", "not interested"]
 Rows = Sequence[int | None]  # for each entry, its film in some library
+FilmKey = int | str  # a row of the library, or the identity of a film outside it
+DatedRating = tuple[float | None, int]  # stars, if any, and when they were given
+KINDS: tuple[Kind, ...] = get_args(Kind)
 LIKE_STARS = 4.5
-WELL_MATCHED = 0.7
+MAX_PLAYS = 255  # a library counts them in one byte
+WELL_MATCHED = 0.7  # the share of matched films below which a bigger library is advised
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +38,7 @@ class Entry:
     file: str = ""
     row: int = 0
     rated: int = 0  # when the stars were given, in seconds since 1970; 0 for unknown
+    origin: str = field(default="", compare=False)  # in a profile: "matinee", "import:ID" or "service:NAME"
 
     @classmethod
     def of(cls, film: Film, **opinion: Any) -> Self:
@@ -48,37 +54,82 @@ class Entry:
             return f"{'tv' if self.television else 'tmdb'}:{self.tmdb}"
         return f"{self.title.casefold()}|{self.year or ''}|{self.id}"
 
+    @property
+    def rating(self) -> DatedRating:
+        """Where the day of rating is unknown, the day of watching stands in."""
+        return self.stars, self.rated or self.time
+
+    @property
+    def date(self) -> int:
+        """Its place in a history: the day of watching or, failing that, of rating."""
+        return self.time or self.rated
+
     def __str__(self) -> str:
         name = self.title or self.imdb or (f"id:{self.id}" if self.id else f"tmdb:{self.tmdb}")
         return f"{name} ({self.year})" if self.year else name
 
 
 def status(entry: Entry, row: int | None) -> str:
-    return "matched" if row is not None else "television" if entry.television else "not in this library"
+    if row is not None:
+        return "matched"
+    return "television" if entry.television else "not in this library"
 
 
-def merged(earlier: Entry, later: Entry) -> Entry:
-    """Two entries about one film as one. The later stars count, and no stars take none away."""
+def latest_rating(ratings: Iterable[DatedRating]) -> DatedRating:
+    """The latest rating wins, and the last given on a tie. A watch without stars takes none away."""
+    latest: DatedRating = (None, 0)
+    for stars, when in ratings:
+        if stars is not None and when >= latest[1]:
+            latest = (stars, when)
+    return latest
+
+
+def merged(entries: Sequence[Entry]) -> Entry:
+    """Entries about one film as one. It has the origin of its stars, and is spelt as the last with a public id."""
+    if len(entries) == 1:
+        return entries[0]
+    stars, rated = latest_rating(entry.rating for entry in entries)
+    deciding = next((entry for entry in reversed(entries) if entry.rating == (stars, rated)), entries[-1])
+    named = next((entry for entry in reversed(entries) if entry.imdb or entry.tmdb), entries[-1])
+    watched = max(entry.time for entry in entries)
     return replace(
-        later,
-        stars=earlier.stars if later.stars is None else later.stars,
-        liked=earlier.liked or later.liked,
-        time=max(earlier.time, later.time),
-        plays=max(earlier.plays, later.plays),
+        named,
+        stars=stars,
+        rated=deciding.rated if rated == watched else rated,
+        time=watched,
+        liked=any(entry.liked for entry in entries),
+        plays=max(entry.plays for entry in entries),
+        origin=deciding.origin,
     )
+
+
+def film_keys(entries: Sequence[Entry], rows: Rows) -> list[FilmKey]:
+    """A key for each entry that is equal for entries about one film, whether or not the library has it."""
+    outside = {at: entry for at, entry in enumerate(entries) if rows[at] is None}
+    spellings = {at: (key(entry.title), entry.year, entry.television) for at, entry in outside.items()}
+    identified = defaultdict(set)
+    for at, entry in outside.items():
+        if entry.title and entry.year and (entry.imdb or entry.tmdb):
+            identified[spellings[at]].add(entry.identity)
+
+    def key_outside(at: int) -> str:
+        namesakes = identified.get(spellings[at], set())
+        return min(namesakes) if len(namesakes) == 1 else entries[at].identity
+
+    return [key_outside(at) if row is None else row for at, row in enumerate(rows)]
 
 
 def distinct(entries: Sequence[Entry], rows: Rows) -> list[tuple[Entry, int | None]]:
     """One entry for each film and kind, however many ways it was spelt."""
-    found: dict[tuple[Kind, int | str], tuple[Entry, int | None]] = {}
-    for entry, row in zip(entries, rows, strict=True):
-        slot = entry.kind, entry.identity if row is None else row
-        found[slot] = merged(found[slot][0], entry) if slot in found else entry, row
-    return list(found.values())
+    groups = defaultdict(list)
+    for entry, film in zip(entries, film_keys(entries, rows), strict=True):
+        groups[entry.kind, film].append(entry)
+    return [(merged(group), None if isinstance(film, str) else film) for (_, film), group in groups.items()]
 
 
 def taste(name: str, entries: Sequence[Entry], rows: Rows) -> Taste:
-    films: dict[Kind, dict[int, Entry]] = {kind: {} for kind in get_args(Kind)}
+    """What the entries say of the films that the library has."""
+    films: dict[Kind, dict[int, Entry]] = {kind: {} for kind in KINDS}
     for entry, row in distinct(entries, rows):
         if row is not None:
             films[entry.kind][row] = entry
@@ -86,12 +137,18 @@ def taste(name: str, entries: Sequence[Entry], rows: Rows) -> Taste:
     return Taste.of(
         name,
         list(seen),
-        [(LIKE_STARS if e.liked else math.nan) if e.stars is None else e.stars for e in seen.values()],
-        [entry.time for entry in seen.values()],
-        [min(entry.plays, 255) for entry in seen.values()],
+        [_stars_or_nan(entry) for entry in seen.values()],
+        [entry.date for entry in seen.values()],
+        [min(entry.plays, MAX_PLAYS) for entry in seen.values()],
         unwanted=sorted(films["not interested"].keys() - seen.keys()),
         watchlist=sorted(films["watchlist"]),
     )
+
+
+def _stars_or_nan(entry: Entry) -> float:
+    if entry.stars is not None:
+        return entry.stars
+    return LIKE_STARS if entry.liked else math.nan
 
 
 def summary(name: str, entries: Sequence[Entry], rows: Rows) -> list[str]:

@@ -7,26 +7,44 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from matinee.data.entries import latest_rating
 from matinee.data.errors import MatineeError
-from matinee.store.database import Database, Session, insert
-from matinee.store.profiles import storable
+from matinee.store.database import Database, Session, insert, storable
 
 REVISION = "SELECT max(revision) FROM matinee_films WHERE lineage = ?"
 FILMS = "SELECT names, facts, added, revision FROM matinee_films WHERE lineage = ? ORDER BY revision"
-RATINGS = "SELECT person, film, stars, time FROM matinee_ratings WHERE lineage = ?"
-RATE = f"""{insert("matinee_ratings", ("lineage", "person", "film", "stars", "time"))}
+RATINGS = "SELECT person, film, stars, time, rated FROM matinee_ratings WHERE lineage = ?"
+RATE = f"""{insert("matinee_ratings", ("lineage", "person", "film", "stars", "time", "rated"))}
     ON CONFLICT (lineage, person, film) DO UPDATE
-    SET stars = coalesce(excluded.stars, matinee_ratings.stars), time = excluded.time"""
-# So that a repeat changes nothing: a dated rating must be no older than the stored one, an undated one must differ.
-IF_LATER = " WHERE excluded.time >= matinee_ratings.time"
-IF_DIFFERENT = " WHERE excluded.stars <> coalesce(matinee_ratings.stars, 0)"
+    SET stars = excluded.stars, time = excluded.time, rated = excluded.rated"""
+PEOPLE_A_QUERY = 500  # well within either engine's limit on a statement's values
 
 
-class Rated(NamedTuple):
+class Event(NamedTuple):
+    """A rating or a watch, as it was sent."""
+
     person: str
     film: str  # a reference, as `live.references` makes them
     stars: float | None
     time: int | None
+
+
+class Rated(NamedTuple):
+    """What a person's events about one film add up to."""
+
+    person: str
+    film: str
+    stars: float | None = None
+    time: int = 0  # of the latest event
+    rated: int = 0  # of the stars
+
+    def after(self, event: Event, now: int) -> "Rated":
+        """With one more event. An undated one counts only if it says something new, so that a retry is harmless."""
+        if event.time is None and self.time and event.stars in (None, self.stars):
+            return self
+        when = event.time or max(now, self.time)
+        stars, rated = latest_rating([(self.stars, self.rated), (event.stars, when)])
+        return self._replace(stars=stars, time=max(self.time, when), rated=rated)
 
 
 @dataclass(frozen=True)
@@ -75,22 +93,37 @@ class Changes:
 
     def ratings(self, person: str | None = None) -> list[Rated]:
         """One person's or everyone's, oldest first."""
-        only, values = ("", []) if person is None else (" AND person = ?", [storable(person)])
-        rows = sorted(self.database.read(RATINGS + only, self.lineage, *values), key=lambda row: (row[3], row[1]))
-        return list(map(Rated._make, rows))
+        if person is None:
+            rows = self.database.read(RATINGS, self.lineage)
+        else:
+            rows = self.database.read(f"{RATINGS} AND person = ?", self.lineage, storable(person))
+        return sorted(map(Rated._make, rows), key=lambda rating: (rating.time, rating.film))
 
-    def rate(self, batch: Sequence[Rated], key: str | None = None, content: str = "") -> bool:
+    def rate(self, batch: Sequence[Event], key: str | None = None, content: str = "") -> bool:
         """Store all of a batch or none. False if its key was used before, for the same `content`."""
-        dated = sorted((each for each in batch if each.time), key=lambda each: each.time or 0)
-        watched = [each for each in batch if not each.time and not each.stars]
-        latest = {(each.person, each.film): each for each in batch if not each.time and each.stars}
+        dated = [event for event in batch if event.time]
+        watches = [event for event in batch if not event.time and not event.stars]
+        # Of undated ratings of one film only the last is applied, or a retry would replay the changes of mind.
+        last = {(event.person, event.film): event for event in batch if not event.time and event.stars}
         with self.database.write() as session:
             if key is not None and not self._claim(session, key, content):
                 return False
+            before = self._stored(session, sorted({event.person for event in batch}))
+            after = dict(before)
             now = int(time.time())
-            for rule, ratings in (IF_LATER, dated), (IF_DIFFERENT, [*watched, *latest.values()]):
-                session.many(RATE + rule, [(self.lineage, r.person, r.film, r.stars, r.time or now) for r in ratings])
+            for event in [*dated, *watches, *last.values()]:
+                pair = event.person, event.film
+                after[pair] = after.get(pair, Rated(*pair)).after(event, now)
+            session.many(RATE, [(self.lineage, *rated) for pair, rated in after.items() if rated != before.get(pair)])
         return True
+
+    def _stored(self, session: Session, people: list[str]) -> dict[tuple[str, str], Rated]:
+        stored = {}
+        for start in range(0, len(people), PEOPLE_A_QUERY):
+            some = people[start : start + PEOPLE_A_QUERY]
+            for row in session.run(f"{RATINGS} AND person IN ({', '.join('?' * len(some))})", self.lineage, *some):
+                stored[row[0], row[1]] = Rated(*row)
+        return stored
 
     def _claim(self, session: Session, key: str, content: str) -> bool:
         sent = self.lineage, digest(key)

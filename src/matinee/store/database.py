@@ -1,6 +1,5 @@
 """The SQL database of what people tell us: SQLite in the data folder, or PostgreSQL. Both run the same statements."""
 
-import json
 import re
 import sqlite3
 import threading
@@ -8,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from matinee.data.errors import MatineeError, UnavailableError
 from matinee.store.location import location
@@ -17,6 +16,7 @@ from matinee.store.migrations import MIGRATIONS
 Row = tuple[Any, ...]
 LOCK_TIMEOUT_S = 20  # seconds to wait for another writer
 QUICK = 2  # seconds to wait for PostgreSQL to answer a trivial statement
+LONGEST_TEXT = 300  # of a title; PostgreSQL cannot index much more
 IDLE = 16  # connections kept open
 
 
@@ -67,7 +67,9 @@ class PostgreSQL:
     mark = "%s"
     # Writers take turns, as in SQLite, so that what a transaction has read stays true until it commits.
     begin = f"BEGIN; SET LOCAL lock_timeout = '{LOCK_TIMEOUT_S}s'; SELECT pg_advisory_xact_lock(1835103337)"
-    has_schema = "SELECT 1 WHERE to_regclass('matinee_schema') IS NOT NULL"
+    # Not `to_regclass`, whose cache misses a table that another writer made while we waited for our turn.
+    has_schema = """SELECT 1 FROM pg_tables
+        WHERE tablename = 'matinee_schema' AND schemaname = ANY(current_schemas(false))"""
 
     def __init__(self, url: str) -> None:
         try:
@@ -129,8 +131,9 @@ class Session:
         self.current = version == len(MIGRATIONS)
         return version
 
-    def migrate(self) -> None:
-        for number in range(self.version(), len(MIGRATIONS)):
+    def migrate(self, version: int | None = None) -> None:
+        """Bring the schema up to a version, by default the latest."""
+        for number in range(self.version(), version or len(MIGRATIONS)):
             for statement in MIGRATIONS[number]:
                 self.run(statement)
             self.run("UPDATE matinee_schema SET version = ?", number + 1)
@@ -217,46 +220,14 @@ class Database:
             if session is not None:
                 session.connection.close()
 
-    def dump(self, out: TextIO) -> int:
-        """Write every table as JSON Lines, and give the number of rows."""
-        rows = []
-        if self.read("SELECT version FROM matinee_schema"):
-            with self.write() as session:  # for one moment's view of all tables
-                for table in tables():
-                    cursor = session.connection.execute(f"SELECT * FROM {table}")
-                    columns = [column[0] for column in cursor.description]
-                    rows += [{"table": table, "row": dict(zip(columns, row, strict=True))} for row in cursor]
-        out.writelines(json.dumps(line) + "\n" for line in [{"matinee": len(MIGRATIONS), "rows": len(rows)}, *rows])
-        return len(rows)
-
-    def load(self, lines: Iterable[str]) -> int:
-        """Fill an empty database from a dump, wholly or not at all, and give the number of rows."""
-        batches: dict[tuple[str, tuple[str, ...]], list[Row]] = {}
-        try:
-            head, *rows = (json.loads(line) for line in lines if line.strip())
-            refuse_newer(head["matinee"], "The dump")
-            for row in rows:
-                batches.setdefault((row["table"], tuple(row["row"])), []).append(tuple(row["row"].values()))
-            known = all(table in tables() and all(map(str.isidentifier, columns)) for table, columns in batches)
-            if head["rows"] != len(rows) or not known:
-                raise ValueError
-        except (ValueError, KeyError, TypeError, AttributeError):
-            raise MatineeError("This is not a whole dump of a Matinee database. Export it again.") from None
-        with self.write() as session:
-            if any(session.run(f"SELECT 1 FROM {table} LIMIT 1") for table in tables()):
-                raise MatineeError("This database is not empty. Load the dump into a new one, so that nothing is lost.")
-            for (table, columns), batch in batches.items():
-                session.many(insert(table, columns), batch)
-        return len(rows)
-
 
 def insert(table: str, columns: Sequence[str]) -> str:
     return f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
 
 
-def tables() -> list[str]:
-    created = re.findall(r"CREATE TABLE (\w+)", " ".join(sql for migration in MIGRATIONS for sql in migration))
-    return [table for table in created if table != "matinee_schema"]
+def storable(text: str) -> str:
+    """Text that either engine can hold and index."""
+    return text[:LONGEST_TEXT].replace("\0", "").encode(errors="replace").decode()
 
 
 def refuse_newer(version: int, what: str) -> None:

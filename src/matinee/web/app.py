@@ -1,5 +1,6 @@
 """The application: every route, behind the gate."""
 
+import asyncio
 from collections.abc import Collection
 from importlib.metadata import version
 
@@ -9,9 +10,10 @@ from starlette.types import ASGIApp
 
 from matinee.library import Library
 from matinee.store.folder import Folder
-from matinee.web import changes, errors, films, page, profiles
+from matinee.web import changes, errors, films, imports, page, profiles
 from matinee.web.current import Current, CurrentLibrary
 from matinee.web.metrics import Metrics
+from matinee.web.receiving import READERS
 from matinee.web.security import SecurityMiddleware
 
 
@@ -22,9 +24,16 @@ def create_app(library: Library, token: str = "", hosts: Collection[str] = (), w
     """
     # FastAPI's own documentation pages load their scripts from elsewhere, so only the description is served.
     app = FastAPI(
-        title="Matinee", version=version("matinee"), docs_url=None, redoc_url=None, exception_handlers=errors.HANDLERS
+        title="Matinee",
+        version=version("matinee"),
+        docs_url=None,
+        redoc_url=None,
+        exception_handlers=errors.HANDLERS,
+        redirect_slashes=False,  # or a DELETE whose last part is empty would be sent on to the whole profile
     )
-    app.state.current, metrics = Current(library, watch or library.folder), Metrics()
+    app.state.current = Current(library, watch or library.folder)
+    app.state.reading_turns = asyncio.Semaphore(READERS)
+    metrics = Metrics()
 
     @app.get("/healthz", responses=errors.RESPONSES)
     async def health() -> dict[str, str]:
@@ -36,6 +45,6 @@ def create_app(library: Library, token: str = "", hosts: Collection[str] = (), w
         """Requests, their times and the library's state, in Prometheus's format."""
         return Response(metrics.report(library), media_type="text/plain; version=0.0.4")
 
-    for router in (films.router, profiles.router, changes.router, page.router):
+    for router in (films.router, imports.router, profiles.router, changes.router, page.router):
         app.include_router(router, responses=errors.RESPONSES)
     return metrics.around(SecurityMiddleware(app, token, hosts))

@@ -1,66 +1,114 @@
-"""Routes for saved profiles, and for the exports that fill them."""
+"""Routes for saved profiles."""
 
-import re
-from pathlib import Path
-from tempfile import TemporaryDirectory
+import json
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Body, Depends, Query, Request
+from fastapi import APIRouter, Body, Query
 from fastapi.responses import Response
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from starlette.exceptions import HTTPException
+from typing_extensions import TypedDict
 
-from matinee.data import entries
-from matinee.data.entries import Kind
+from matinee.data.entries import MAX_PLAYS, Entry, Kind
+from matinee.data.errors import NotFoundError
+from matinee.data.films import Film
 from matinee.library import Library
-from matinee.resolve import Matches
-from matinee.store.profiles import MARKS
+from matinee.store.profiles import MARKS, SavedFilm
+from matinee.store.profiles.layers import FilmState
+from matinee.store.profiles.tables import FILM, checked
 from matinee.web import schemas
 from matinee.web.current import CurrentLibrary
 from matinee.web.schemas import Json, card
 
 router = APIRouter(prefix="/api", tags=["profiles"])
 Shelf = Literal["seen", "watchlist", "not-interested"]
-FILE = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}, "required": True}
+Create = Annotated[bool, Query(description="false answers 404 if the profile does not exist, and does not start it")]
+Seconds = Annotated[int, Field(ge=0, lt=2**32)]
+OUTSIDE = "outside:"  # starts the key of a film that the library lacks; the rest spells the film out
+Year = Annotated[int, Field(ge=0, le=9999)]
+SPELLING = TypeAdapter(tuple[str, Year | None, str, str, str, str, bool, bool])
 
 
-async def body(request: Request) -> bytes:
-    return await request.body()
+class State(BaseModel):
+    """All that a profile says of one film. Times are seconds since 1970, and 0 where unknown."""
+
+    model_config = ConfigDict(extra="forbid", strict=True)
+    seen: bool = False
+    time: Seconds = 0
+    plays: int = Field(0, ge=0, le=MAX_PLAYS)
+    rating: float | None = Field(None, ge=0.5, le=5)
+    rated: Seconds = 0
+    liked: bool = False
+    watchlist: bool = False
+    watchlist_time: Seconds = 0
+    not_interested: bool = False
+    not_interested_time: Seconds = 0
 
 
-def upload(
-    library: CurrentLibrary,
-    content: Annotated[bytes, Depends(body)],
-    filename: Annotated[str, Query(description="what the file was called, which tells its format")] = "upload.csv",
-) -> Matches:
-    with TemporaryDirectory() as folder:
-        path = Path(folder, re.sub(r"[^\w.]", "-", filename[-100:], flags=re.ASCII).strip(".") or "upload.csv")
-        path.write_bytes(content)
-        return library.match(path)
+class ProfileFilm(TypedDict):
+    key: str
+    title: str
+    year: int | None
+    film: schemas.Card | None
+    television: bool
+    origins: list[str]
+    state: FilmState
 
 
-Upload = Annotated[Matches, Depends(upload)]
+class ProfileFilms(TypedDict):
+    films: list[ProfileFilm]
 
 
-def matched(matches: Matches) -> dict[str, Any]:
-    rows = [
-        facts | {"kind": entry.kind, "rating": entry.stars, "film": film and card(film)}
-        for facts, (entry, film) in zip(matches.table(), matches.rows, strict=True)
-    ]
-    return {"rows": rows, "matched": sum(film is not None for _, film in matches.rows), "notes": matches.notes}
+class Named(TypedDict):
+    name: str
 
 
-def saved(library: Library, name: str, kind: Kind) -> list[dict[str, Any]]:
-    held = [entry for entry in library.profiles.entries(name) if entry.kind == kind]
+def film_of(library: Library, id: str) -> Film:
+    """By its exact id, so that a mistyped path finds nothing."""
+    row = library.finder.by_id(id)
+    if row is None:
+        raise NotFoundError(f"No film in this library has the id {id!r}.")
+    return library.films[row]
+
+
+def key_of(entry: Entry) -> str:
+    """It holds all that names the film, so that it still serves after the film is removed."""
+    spelling = [*(getattr(entry, field) for field in FILM), entry.television, entry.typed]
+    return OUTSIDE + urlsafe_b64encode(json.dumps(spelling).encode()).decode()
+
+
+def keyed(library: Library, key: str) -> Film | Entry:
+    if not key.startswith(OUTSIDE) or library.finder.by_id(key) is not None:
+        return film_of(library, key)
+    try:
+        spelling = SPELLING.validate_json(urlsafe_b64decode(key.removeprefix(OUTSIDE).encode("ascii")))
+    except ValueError:
+        raise NotFoundError("No film has that key.") from None
+    return Entry(*spelling[:6], television=spelling[6], typed=spelling[7])
+
+
+def described(library: Library, saved: SavedFilm) -> ProfileFilm:
+    entry = saved.entries[0]
+    film = None if saved.row is None else library.films[saved.row]
+    return ProfileFilm(
+        key=film.text("id") if film else key_of(entry),
+        title=film.title if film else entry.title or str(entry),
+        year=film.year if film else entry.year,
+        film=card(film) if film else None,
+        television=film is None and entry.television,
+        origins=sorted({each.origin for each in saved.entries}),
+        state=saved.state,
+    )
+
+
+def shelved(library: Library, name: str, kind: Kind) -> list[dict[str, Any]]:
     films = []
-    for entry, row in entries.distinct(held, library.profiles.match(held, library.finder)):
-        film = schemas.blank_card(entry) if row is None else card(library.films[row])
-        films.append({**film, "rating": entry.stars, "time": entry.time or None})
+    for entry, row in zip(*library.profiles.matched(name, library.finder), strict=True):
+        if entry.kind == kind:
+            film = schemas.blank_card(entry) if row is None else card(library.films[row])
+            films.append({**film, "rating": entry.stars, "time": entry.date or None})
     return films
-
-
-@router.post("/match", response_model=schemas.Matched, openapi_extra={"requestBody": FILE})
-def match(matches: Upload) -> Json:
-    """Which film each row of a history or list is taken to be. The body is the file itself."""
-    return Json(matched(matches))
 
 
 @router.get("/profiles", response_model=schemas.Names)
@@ -69,10 +117,18 @@ def names(library: CurrentLibrary) -> Json:
     return Json({"profiles": library.profiles.names()})
 
 
+@router.post("/profiles", response_model=Named)
+def create(library: CurrentLibrary, name: Annotated[str, Body(embed=True)]) -> Json:
+    """Start a profile under a name that is not taken, and give the name as it is stored."""
+    if not library.profiles.create(name):
+        raise HTTPException(409, f"There is already a profile called {checked(name)}.")
+    return Json({"name": checked(name)})
+
+
 @router.put("/profiles/{name}", response_model=schemas.Changed)
-def create(library: CurrentLibrary, name: str) -> Json:
+def ensure(library: CurrentLibrary, name: str) -> Json:
     """Start an empty profile, unless it exists. Rating, marking and importing start one too."""
-    return Json({"changed": library.profiles.add(name, [])})
+    return Json({"changed": int(library.profiles.create(name))})
 
 
 @router.delete("/profiles/{name}", response_model=schemas.Changed)
@@ -82,12 +138,6 @@ def delete(library: CurrentLibrary, name: str) -> Json:
     return Json({"changed": 1})
 
 
-@router.post("/profiles/{name}/import", response_model=schemas.Imported, openapi_extra={"requestBody": FILE})
-def import_history(library: CurrentLibrary, name: str, matches: Upload) -> Json:
-    """Add an export to a profile. The body is the file itself. Rows with no match are kept too."""
-    return Json(matched(matches) | {"changed": library.profiles.add(name, matches.entries)})
-
-
 @router.get("/profiles/{name}/export", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
 def export(library: CurrentLibrary, name: str) -> Response:
     """The whole profile, as CSV that can be imported again."""
@@ -95,18 +145,47 @@ def export(library: CurrentLibrary, name: str) -> Response:
     return Response(library.profiles.export(name), headers=download, media_type="text/csv")
 
 
+@router.get("/profiles/{name}/films", response_model=ProfileFilms)
+def films(library: CurrentLibrary, name: str) -> Json:
+    """Every film of the profile once, oldest first, also those that the library lacks."""
+    return Json({"films": [described(library, saved) for saved in library.profiles.films(name, library.finder)]})
+
+
+@router.get("/profiles/{name}/films/{key:path}", response_model=FilmState)
+def state(library: CurrentLibrary, name: str, key: str) -> Json:
+    """All that the profile says of one film. `key` is a film's id, or a key from the profile's list of films."""
+    return Json(library.profiles.state(name, keyed(library, key)))
+
+
+@router.put("/profiles/{name}/films/{key:path}", response_model=schemas.Changed)
+def restore(library: CurrentLibrary, name: str, key: str, state: State, create: Create = True) -> Json:
+    """Put a film in exactly this state. The state from before a step undoes the step."""
+    changed = library.profiles.restore(name, keyed(library, key), FilmState(**dict(state)), create=create)
+    return Json({"changed": changed})
+
+
+@router.delete("/profiles/{name}/films/{key:path}", response_model=schemas.Changed)
+def remove(library: CurrentLibrary, name: str, key: str) -> Json:
+    """Forget a film's stars and all its marks."""
+    return Json({"changed": library.profiles.remove(name, keyed(library, key))})
+
+
 @router.get("/profiles/{name}/ratings", response_model=schemas.Ratings)
 def ratings(library: CurrentLibrary, name: str) -> Json:
     """The films that have stars, oldest first."""
-    return Json({"ratings": [film for film in saved(library, name, "watched") if film["rating"] is not None]})
+    return Json({"ratings": [film for film in shelved(library, name, "watched") if film["rating"] is not None]})
 
 
 @router.put("/profiles/{name}/ratings/{id:path}", response_model=schemas.Changed)
 def rate(
-    library: CurrentLibrary, name: str, id: str, rating: Annotated[float, Body(embed=True, ge=0.5, le=5, strict=True)]
+    library: CurrentLibrary,
+    name: str,
+    id: str,
+    rating: Annotated[float, Body(embed=True, ge=0.5, le=5, strict=True)],
+    create: Create = True,
 ) -> Json:
     """Give a film stars."""
-    library.profiles.rate(name, library.film(f"id:{id}"), rating)
+    library.profiles.rate(name, keyed(library, id), rating, create=create)
     return Json({"changed": 1})
 
 
@@ -116,20 +195,26 @@ def unrate(library: CurrentLibrary, name: str, id: str) -> Json:
     return unmark(library, name, "seen", id)
 
 
+@router.delete("/profiles/{name}/stars/{id:path}", response_model=schemas.Changed)
+def clear_stars(library: CurrentLibrary, name: str, id: str) -> Json:
+    """Forget a film's stars, and leave it seen."""
+    return Json({"changed": library.profiles.clear_stars(name, keyed(library, id))})
+
+
 @router.get("/profiles/{name}/{shelf}", response_model=schemas.Shelf)
 def marked(library: CurrentLibrary, name: str, shelf: Shelf) -> Json:
     """The films with this mark, oldest first. A film with stars has been seen."""
-    return Json({"films": saved(library, name, MARKS[shelf])})
+    return Json({"films": shelved(library, name, MARKS[shelf])})
 
 
 @router.put("/profiles/{name}/{shelf}/{id:path}", response_model=schemas.Changed)
-def mark(library: CurrentLibrary, name: str, shelf: Shelf, id: str) -> Json:
+def mark(library: CurrentLibrary, name: str, shelf: Shelf, id: str, create: Create = True) -> Json:
     """Mark a film."""
-    library.profiles.mark(name, library.film(f"id:{id}"), MARKS[shelf])
+    library.profiles.mark(name, keyed(library, id), MARKS[shelf], create=create)
     return Json({"changed": 1})
 
 
 @router.delete("/profiles/{name}/{shelf}/{id:path}", response_model=schemas.Changed)
 def unmark(library: CurrentLibrary, name: str, shelf: Shelf, id: str) -> Json:
     """Take a mark away."""
-    return Json({"changed": library.profiles.remove(name, library.film(f"id:{id}"), library.finder, MARKS[shelf])})
+    return Json({"changed": library.profiles.remove(name, keyed(library, id), MARKS[shelf])})

@@ -20,11 +20,6 @@ class Json(JSONResponse):
         return to_json(content, inf_nan_mode="null")
 
 
-class Error(TypedDict):
-    error: str
-    suggestions: list[str]
-
-
 class _Face(TypedDict):
     title: str
     year: int | None
@@ -121,10 +116,6 @@ class Matched(TypedDict):
     rows: list[Row]
     matched: int
     notes: list[str]
-
-
-class Imported(Matched):
-    changed: int
 
 
 class Saved(_Face):

@@ -81,7 +81,7 @@ class Live:
     def profiles(self) -> "Profiles":
         from matinee.store.profiles import Profiles
 
-        return Profiles()
+        return Profiles(finder=lambda: self._view.finder)
 
     @cached_property
     def changes(self) -> "Changes":

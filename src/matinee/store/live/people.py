@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from matinee.data.arrays import Arrays, Texts
+from matinee.data.entries import latest_rating
 from matinee.data.ratings import ENTRIES, Ratings, Taste
 from matinee.models.extend import order_of, spliced
 from matinee.store.changes import Rated, digest
@@ -13,16 +14,20 @@ from matinee.store.live.catalogue import Overlay
 
 
 def with_ratings(taste: Taste, ratings: Sequence[Rated], overlay: Overlay) -> Taste:
-    """Of two ratings of a film the later counts, and a watch without stars takes none away."""
+    """A person's built history with their live ratings. Applying them again changes nothing."""
     if not ratings:
         return taste
     columns = (column.tolist() for column in (taste.stars, taste.times, taste.plays))
     known = dict(zip(taste.films.tolist(), zip(*columns, strict=True), strict=True))
-    for _, film, stars, time in ratings:
-        if (row := overlay.row(film)) is not None:
-            earlier, since, plays = known.get(row, (math.nan, 0, 1))
-            if (time or 0) >= since:
-                known[row] = stars or earlier, time, plays
+    for live in ratings:
+        row = overlay.row(live.film)
+        if row is None:
+            continue
+        stars, time, plays = known.get(row, (math.nan, 0, 1))
+        # A library has one time for a film. Where that is the live one, a build took it from a watch, not the stars.
+        rated = 0 if time == live.time else time
+        latest, _ = latest_rating([(None if math.isnan(stars) else stars, rated), (live.stars, live.rated)])
+        known[row] = (math.nan if latest is None else latest, max(time, live.time), plays)
     return Taste.of(taste.name, list(known), *zip(*known.values(), strict=True))
 
 

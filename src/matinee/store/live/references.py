@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 from matinee.data.films import Film
 from matinee.data.names import AKA, Names
 from matinee.data.titles import key
-from matinee.store.profiles import LONGEST_TEXT
+from matinee.store.database import LONGEST_TEXT
 
 
 class Reference(NamedTuple):

@@ -7,7 +7,7 @@ from time import time_ns
 from typing import Any
 
 from matinee.data.errors import MatineeError, NotFoundError
-from matinee.store.changes import FilmChange, Rated
+from matinee.store.changes import Event, FilmChange
 from matinee.store.live import Live, View
 from matinee.store.live.catalogue import cells_of
 from matinee.store.live.inputs import MAX_FILMS, MAX_RATINGS, Facts, Rating, checked
@@ -22,7 +22,7 @@ def add_ratings(live: Live, ratings: Iterable[Any], key: str | None) -> int:
             f"Nothing was stored, because no film has {len(unknown):,} of the ids: {repr(unknown[:10])[1:-1]}. "
             "Add those films first."
         )
-    rows = [Rated(r.user, film.key, r.rating, r.time) for r in batch if (film := films[r.film])]
+    rows = [Event(r.user, film.key, r.rating, r.time) for r in batch if (film := films[r.film])]
     content = repr([(r.user, r.film, r.rating, r.time) for r in batch])
     return len(rows) if live.changes.rate(rows, key, content) else 0
 
