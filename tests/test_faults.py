@@ -16,6 +16,7 @@ import matinee
 from matinee import MatineeError
 from matinee.cli import main
 from matinee.data.entries import Entry
+from matinee.store import arrays
 from matinee.store.folder import FORMAT, LOCK, POINTER
 from matinee.store.profiles import Profiles
 
@@ -127,6 +128,21 @@ def test_a_killed_import_is_all_or_nothing(library, history, seed):
     assert len(profiles.names()) in (finished, finished + 1)
     assert {len(profiles.entries(name)) for name in profiles.names()} == {ROWS}
     assert main(["import", str(history), "--library", str(library)]) == 0
+
+
+def test_a_replace_waits_for_a_reader_as_windows_needs(tmp_path, monkeypatch):
+    refusals = [PermissionError(), PermissionError()]
+    replace = type(tmp_path).replace
+
+    def replace_once_closed(new, path):
+        if refusals:
+            raise refusals.pop()
+        return replace(new, path)
+
+    monkeypatch.setattr(type(tmp_path), "replace", replace_once_closed)
+    monkeypatch.setattr(arrays, "REPLACE_TIMEOUT_S", 5)
+    arrays.write_whole(tmp_path / "pointer", b"new")
+    assert [(file.name, file.read_bytes()) for file in tmp_path.iterdir()] == [("pointer", b"new")]
 
 
 def test_two_processes_build_into_one_folder(built, library):

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 from postgres import PASSWORD, postgres  # noqa: F401
@@ -15,6 +15,7 @@ from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
 from matinee.sources.histories import read_history
 from matinee.store.database import Database
 from matinee.store.dumps import dump, load
+from matinee.store.engines import file_uri
 from matinee.store.migrations import MIGRATIONS
 from matinee.store.profiles import Profiles
 from matinee.store.profiles.layers import FilmState
@@ -303,6 +304,23 @@ def test_a_dump_of_schema_1_loads_into_either_engine(profiles):
     lines = (Path(__file__).parent / "fixtures/profiles-1.jsonl").read_text().splitlines()
     assert load(profiles.database, lines) == 12
     assert stars(profiles) == {"Heat (1986)": 2, "Alien (1979)": 4.5}
+
+
+def test_an_older_database_that_cannot_be_written_still_answers(tmp_path, monkeypatch):
+    path = Path(shutil.copy(Path(__file__).parent / "fixtures/profiles-1.db", tmp_path))
+    before = path.read_bytes()
+    monkeypatch.setattr("os.access", lambda *_: False)
+    assert len(Profiles(Database(path)).entries("me")) == len(EXPORT)
+    assert path.read_bytes() == before
+
+
+def test_any_path_can_hold_the_database(tmp_path):
+    assert file_uri(PureWindowsPath(r"\\nas\my films\p.db")) == "file:////nas/my%20films/p.db"
+    assert file_uri(PureWindowsPath(r"C:\Users\p.db")) == "file:///C:/Users/p.db"
+    path = tmp_path / "ü #%41" / "p.db"
+    Profiles(Database(path)).create("me")
+    share = path if sys.platform == "win32" else Path(f"/{path}")  # two slashes, as a share has
+    assert Profiles(Database(share)).names() == ["me"]
 
 
 def test_a_full_disk_keeps_the_old_state():

@@ -180,6 +180,25 @@ def test_no_request_names_a_file(client, service, tmp_path):
     assert str(tmp_path) not in client.get("/api/info").text
 
 
+def test_errors_show_no_path_of_the_server(client, home, tmp_path_factory):
+    answers = [client.post(f"/api/match?filename=a.{kind}", content=b"PAR1\0junkPAR1") for kind in ("parquet", "xlsx")]
+    home.mkdir(exist_ok=True)
+    (home / "profiles.db").write_text("damaged" * 99)
+    answers.append(client.get("/api/profiles"))
+    assert list(map(refused, answers)) == [400, 400, 503]
+    for answer in answers:
+        assert tmp_path_factory.getbasetemp().name not in answer.text
+        assert "matinee-" not in answer.text
+
+
+def test_a_reader_that_crashes_or_takes_too_long_is_only_a_refusal(client, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setenv("PYTHONHOME", "nowhere")  # so the reader's process dies at once
+        assert "could not be read" in client.post("/api/match", content="Space Amber\n").json()["error"]
+    monkeypatch.setattr("matinee.web.receiving.TIME_LIMIT_S", 0.02)
+    assert refused(client.post("/api/match", content="Space Amber\n")) == 413
+
+
 def test_a_local_poster_is_served_by_its_film(service, tmp_path):
     (tmp_path / "posters").mkdir()
     (tmp_path / "posters/Space Amber (1980).png").write_bytes(PNG)

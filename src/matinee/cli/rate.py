@@ -14,7 +14,8 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    library, notes = open_library(args), list[str]()
+    library = open_library(args)
+    notes: list[str] = []
     film = library.film(args.film, notes)
     if kind := MARKS.get(args.stars.lower().replace(" ", "-")):
         library.profiles.mark(args.profile, film, kind)

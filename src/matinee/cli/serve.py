@@ -7,6 +7,8 @@ from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 from matinee.opening import named
 
+MAX_WORKERS = 256
+
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
@@ -25,8 +27,8 @@ def run(args: Namespace) -> None:
     from matinee.web.security import is_loopback
     from matinee.web.server import serve
 
-    if not (0 < args.port < 2**16 and 0 < args.workers <= 256):
-        raise MatineeError("--port is from 1 to 65535, and --workers from 1 to 256.")
+    if not (0 < args.port < 2**16 and 0 < args.workers <= MAX_WORKERS):
+        raise MatineeError(f"--port is from 1 to 65535, and --workers from 1 to {MAX_WORKERS}.")
     if not all(map(is_loopback, [args.host, *args.allow_host])):
         if not os.environ.get("MATINEE_TOKEN", "").strip():
             raise MatineeError("To serve other machines, set MATINEE_TOKEN to a long random secret.")
@@ -34,7 +36,9 @@ def run(args: Namespace) -> None:
             raise MatineeError(
                 "To serve other machines, name the library with --library DIR. The starter is not for commercial use."
             )
-    address, family = (f"[{args.host}]", socket.AF_INET6) if ":" in args.host else (args.host, socket.AF_INET)
+    is_ipv6 = ":" in args.host
+    address = f"[{args.host}]" if is_ipv6 else args.host
+    family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
     try:
         socket.create_server((args.host, args.port), family=family).close()
     except OSError as error:

@@ -3,13 +3,17 @@
 import json
 import mmap
 import os
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
 
 from matinee.data.arrays import Arrays
 
-ALIGN = 64
+ALIGN = 64  # bytes; a cache line, and enough for any vector instruction
+REPLACE_TIMEOUT_S = 5.0 if sys.platform == "win32" else 0.0
+REPLACE_PAUSE_S = 0.02
 
 
 def _aligned(size: int) -> int:
@@ -24,13 +28,27 @@ def write_whole(path: Path, *pieces: bytes | memoryview) -> None:
             file.writelines(pieces)
             file.flush()
             os.fsync(file.fileno())
-        partial.replace(path)
+        _replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
 
+def _replace(new: Path, path: Path) -> None:
+    """Windows refuses while a reader or a virus scanner has either file open, which is for moments only."""
+    deadline = time.monotonic() + REPLACE_TIMEOUT_S
+    while True:
+        try:
+            new.replace(path)
+            return
+        except PermissionError:
+            if time.monotonic() >= deadline:
+                raise
+            time.sleep(REPLACE_PAUSE_S)
+
+
 def write(path: Path, arrays: Arrays) -> None:
-    index, offset = {}, 0
+    index = {}
+    offset = 0
     pieces: list[bytes | memoryview] = []
     for name, array in arrays.items():
         index[name] = array.dtype.str, array.shape, offset
@@ -43,7 +61,8 @@ def write(path: Path, arrays: Arrays) -> None:
 def read(path: Path) -> Arrays:
     """Raises ValueError if the file is not whole."""
     with path.open("rb") as file:
-        header, start = json.loads(file.readline()), file.tell()
+        header = json.loads(file.readline())
+        start = file.tell()
         data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
     if start % ALIGN or len(data) != start + header["bytes"]:
         raise ValueError(f"{path.name} is cut short")

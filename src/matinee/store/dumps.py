@@ -9,10 +9,10 @@ from pathlib import Path
 
 from matinee.data.errors import MatineeError
 from matinee.store.database import Database, Row, Session, insert, refuse_newer
+from matinee.store.engines import OWNER_ONLY
 from matinee.store.migrations import MIGRATIONS, tables
 
 TRANSIENT = "matinee_uploads"  # files that wait to be saved are no part of a backup
-OWNER_ONLY = 0o600
 Batches = dict[tuple[str, tuple[str, ...]], list[Row]]  # rows by their table and columns
 
 
@@ -78,5 +78,4 @@ def _start_again(session: Session, version: int) -> None:
     """Replace the empty tables with those of an earlier schema."""
     for table in [*tables(len(MIGRATIONS)), "matinee_schema"]:
         session.run(f"DROP TABLE {table}")
-    session.current = False
     session.migrate(version)

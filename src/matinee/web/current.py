@@ -15,7 +15,9 @@ class Current:
     """Follows a folder from build to build. Requests under way finish on the library that they began with."""
 
     def __init__(self, library: Library, folder: Folder | None) -> None:
-        self.library, self._folder, self._turn = library, folder, threading.Lock()
+        self.library = library
+        self._folder = folder
+        self._lock = threading.Lock()
         self._loaded: tuple[int, int] | None = None
 
     def now(self) -> Library:
@@ -27,8 +29,9 @@ class Current:
 
     def _follow(self, folder: Folder) -> None:
         pointer = (folder.path / POINTER).stat()
-        if (stamp := (pointer.st_ino, pointer.st_mtime_ns)) != self._loaded:
-            with self._turn:
+        stamp = (pointer.st_ino, pointer.st_mtime_ns)
+        if stamp != self._loaded:
+            with self._lock:
                 if folder.manifest() != self.library.manifest:
                     self.library = Library.load(folder)
                 self._loaded = stamp

@@ -9,6 +9,7 @@ from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import Response
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 from typing_extensions import TypedDict
 
 from matinee.data.errors import AmbiguousError, MatineeError, NotFoundError, UnavailableError
@@ -44,7 +45,6 @@ MEANINGS = {
     401: "The token is missing or wrong",
     403: "The request comes from another site, or names another host",
     404: "There is no such film, profile, genre or the like",
-    408: "The body stopped arriving",
     409: "The name is taken",
     413: "The body is too big, or too much work to read",
     503: "The database is away for now",
@@ -92,6 +92,8 @@ async def explain(request: Request, error: Exception) -> Response:
             return refusal(400, str(error), question=question)
         case MatineeError():
             return refusal(400, _public(request, error))
+        case ClientDisconnect():
+            return refusal(400, "The body was cut short.")
         case RequestValidationError():
             return refusal(400, problems(error.errors()))
         case HTTPException(status_code=405) if route := request.scope.get("route"):
@@ -102,4 +104,5 @@ async def explain(request: Request, error: Exception) -> Response:
     return refusal(500, "Matinee failed to answer. The server's log says why.")
 
 
-HANDLERS: dict[Any, Any] = dict.fromkeys((MatineeError, RequestValidationError, HTTPException, Exception), explain)
+EXPLAINED = (MatineeError, RequestValidationError, HTTPException, ClientDisconnect, Exception)
+HANDLERS: dict[Any, Any] = dict.fromkeys(EXPLAINED, explain)

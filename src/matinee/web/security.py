@@ -51,9 +51,30 @@ def offered_token(authorization: str) -> bytes:
     return secret.strip().encode("latin-1") if scheme.lower() == "bearer" else b""
 
 
+def host_name(host: str) -> str:
+    """From a Host header, without its port or the brackets of an IPv6 address."""
+    if ":" in host and not host.endswith("]"):
+        host = host.rpartition(":")[0]
+    return host.strip("[]").lower()
+
+
+def is_cross_site(scope: Scope, headers: Headers) -> bool:
+    """Whether another site's page sent the request. Following a link to our page does not count."""
+    host = headers.get("host", "").lower()
+    own_origins = (f"http://{host}", f"https://{host}")
+    if headers.get("origin", own_origins[0]).lower() not in own_origins:
+        return True
+    if headers.get("sec-fetch-site", "none") in ("none", "same-origin"):
+        return False
+    is_link = scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
+    return not is_link or scope["path"].startswith("/api/")
+
+
 class SecurityMiddleware:
     def __init__(self, app: ASGIApp, token: str = "", hosts: Collection[str] = ()) -> None:
-        self.app, self.token, self.hosts = app, token.encode(), {host.lower() for host in hosts}
+        self.app = app
+        self.token = token.encode()
+        self.hosts = {host.lower() for host in hosts}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -63,7 +84,8 @@ class SecurityMiddleware:
         async def limited() -> Message:
             nonlocal received
             message = await receive()
-            if (received := received + len(message.get("body", b""))) > MAX_BODY:
+            received += len(message.get("body", b""))
+            if received > MAX_BODY:
                 raise HTTPException(413, TOO_BIG)
             return message
 
@@ -77,20 +99,19 @@ class SecurityMiddleware:
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
-        host = headers.get("host", "").lower()
-        name = (host if host.endswith("]") else host.rpartition(":")[0] or host).strip("[]")
-        # Another site can point a name of its own at this machine, but cannot make an address its own.
-        if not (is_loopback(name) or name in self.hosts or (self.token and is_address(name))):
+        if not self._goes_by(host_name(headers.get("host", ""))):
             return refusal(403, "This server does not go by that host name. Start it with --allow-host NAME.")
-        opens_page = (
-            scope["method"] == "GET"
-            and headers.get("sec-fetch-dest") == "document"
-            and not scope["path"].startswith("/api/")
-        )
-        foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not opens_page
-        if foreign or headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
+        if is_cross_site(scope, headers):
             return refusal(403, "Another site may not use this server.")
-        allowed = not self.token or hmac.compare_digest(offered_token(headers.get("authorization", "")), self.token)
-        if not allowed and scope["path"] != "/healthz":
+        if scope["path"] != "/healthz" and not self._is_authorised(headers):
             return refusal(401, "Send the server's token, as `Authorization: Bearer TOKEN`.", headers=CHALLENGE)
-        return refusal(413, TOO_BIG) if int(headers.get("content-length", 0)) > MAX_BODY else None
+        if int(headers.get("content-length", 0)) > MAX_BODY:
+            return refusal(413, TOO_BIG)
+        return None
+
+    def _goes_by(self, name: str) -> bool:
+        # Another site can point a name of its own at this machine, but cannot make an address its own.
+        return is_loopback(name) or name in self.hosts or (bool(self.token) and is_address(name))
+
+    def _is_authorised(self, headers: Headers) -> bool:
+        return not self.token or hmac.compare_digest(offered_token(headers.get("authorization", "")), self.token)

@@ -19,13 +19,15 @@ from starlette.types import ASGIApp
 from matinee import opening
 
 SETTINGS = "MATINEE_WORKER"  # workers are new processes, and learn what to serve from their environment
+SHUTDOWN_TIMEOUT_S = 30  # for requests under way to finish
+BURST_PAUSE_S = 0.001  # long enough for another worker to wake
 
 
 class _SharedSocket(socket.socket):
     def accept(self) -> tuple[socket.socket, Any]:
         accepted = super().accept()
         if select([self], [], [], 0)[0]:  # more are waiting
-            time.sleep(0.001)
+            time.sleep(BURST_PAUSE_S)
         return accepted
 
 
@@ -48,11 +50,12 @@ def serve(library: str | None, host: str, port: int, workers: int, hosts: Collec
             port=port,
             workers=workers,
             loop=f"{__name__}:SharingLoop" if workers > 1 else "auto",
+            http="matinee.web.stalls:StallTimeoutProtocol",
             ws="none",
             log_level="warning",
             access_log=False,
             server_header=False,
-            timeout_graceful_shutdown=30,
+            timeout_graceful_shutdown=SHUTDOWN_TIMEOUT_S,
         )
 
 
