@@ -29,6 +29,19 @@ class Reviews:
         return type(self)(films[keep], [self.people[i] for i in keep], [self.texts[i] for i in keep], self.stars[keep])
 
 
+@dataclass(frozen=True)
+class Population:
+    """The people of one data set. Person 1 of one is not person 1 of another, so those of the second are 2:1 and on."""
+
+    source: str  # the name of the first source that has them
+    tables: list[str]  # digests of where its tables lie, those of ratings first
+
+
+def person_id(population: int, id: str) -> str:
+    """Populations are numbered from 1."""
+    return id if population == 1 else f"{population}:{id}"
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     films: Films
@@ -36,3 +49,4 @@ class Dataset:
     sources: list[str] = field(default_factory=list)  # names of what was read, without folders
     report: list[str] = field(default_factory=list)  # what was read, merged and skipped, a line each
     reviews: Reviews = field(default_factory=Reviews)
+    populations: list[Population] = field(default_factory=list)  # in the order of their numbers, as they were read

@@ -1,5 +1,6 @@
 """Any sources to one `Dataset`."""
 
+import hashlib
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from matinee.data.arrays import Array
-from matinee.data.dataset import Dataset
+from matinee.data.dataset import Dataset, Population, person_id
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
 from matinee.data.ratings import Ratings
@@ -54,11 +55,11 @@ def read(
         films = media.attached(films, files, report)
     if "model_written" in films:
         report.append(f"Model-written facts filled gaps in {(films.number('model_written') == 1).sum():,} films.")
-    keep_people_apart(rated, reviewed, movielens)
+    populations = keep_people_apart(sources, found, rated, reviewed, movielens)
     ratings = join(rated, [place[table.part.rows] for table in rated], report)
     names = [name_of(source) for source in sources]
     said = reviews.gathered(reviewed, place)
-    return Dataset(films.having("reviews", reviews.descriptions(said)), ratings, names, report, said)
+    return Dataset(films.having("reviews", reviews.descriptions(said)), ratings, names, report, said, populations)
 
 
 def is_path(source: Any) -> bool:
@@ -93,16 +94,35 @@ def resolved(source: Any) -> Any:
 
 
 def keep_people_apart(
-    rated: Sequence[events.Events], reviewed: Sequence[reviews.Reviewed], public: Sequence[int]
-) -> None:
-    """Person 1 of one data set is not person 1 of another. Those of the second become 2:1, and so on."""
-    crowds: dict[tuple[str, int | None], int] = {}
+    sources: Sequence[Any],
+    found: Sequence[Part],
+    rated: Sequence[events.Events],
+    reviewed: Sequence[reviews.Reviewed],
+    public: Sequence[int],
+) -> list[Population]:
+    """Tables are of one population if they number their films alike. A public data set is always its own."""
+
+    def data_set(part: Part) -> tuple[str, int | None]:
+        return part.space, part.table.source if part.table.source in public else None
+
+    def place(table: Table) -> str:
+        source = sources[table.source]
+        where = source if is_name(source) else Path(source).resolve()
+        return hashlib.sha256(repr((str(where), table.path)).encode()).hexdigest()[:16]
+
+    data_sets = list(dict.fromkeys(data_set(table.part) for table in rated))
     for table in rated:
-        source = table.part.table.source
-        if crowd := crowds.setdefault((table.part.space, source if source in public else None), len(crowds)):
-            table.people = [f"{crowd + 1}:{name}" for name in table.people]
-            for people in (each.reviews.people for each in reviewed if each.part.table is table.part.table):
-                people[:] = [name and f"{crowd + 1}:{name}" for name in people]
+        number = data_sets.index(data_set(table.part)) + 1
+        table.people = [person_id(number, name) for name in table.people]
+        for people in (each.reviews.people for each in reviewed if each.part.table is table.part.table):
+            people[:] = [name and person_id(number, name) for name in people]
+    given = [part for part in [*(table.part for table in rated), *found] if part.table.source < len(sources)]
+    populations = []
+    for key in data_sets:
+        tables = [part.table for part in given if data_set(part) == key]
+        places = [place(table) for table in tables if is_path(sources[table.source])]
+        populations.append(Population(name_of(sources[tables[0].source]), list(dict.fromkeys(places))))
+    return populations
 
 
 def is_spare(table: Table, tables: Sequence[Table]) -> bool:
