@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 from accuracy import BOTH, SETS, cut, ndcg, ratings_of, table
+from matinee.models.from_ratings import head_size
 from timing import DATA
 
 from matinee import building
 from matinee.data.options import RecommendOptions
 from matinee.models.fitted import Fitted
-from matinee.models.from_ratings import head_size
 from matinee.models.partitions import PartitionedRatings
 from matinee.pipeline import lists
 from matinee.pipeline.features import FeatureExtractor

@@ -6,8 +6,9 @@ import pytest
 from planted import world
 
 import matinee
-from matinee.models.encoders.spaces import VECTORS
+from matinee import building
 from matinee.pipeline.methods import RECOMMEND, SIMILAR
+from matinee.store.formats import is_data
 
 FILMS, RATINGS = planted.films(), planted.ratings()
 similar_methods = pytest.mark.parametrize("method", SIMILAR)
@@ -29,7 +30,9 @@ def build():
     worlds = np.eye(8)[[world(id) for id in library.films.text("id")]]
     vectors = worlds + np.random.default_rng(0).uniform(0, 0.3, worlds.shape)
     vectors = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
-    return matinee.Library(library.manifest, {**library.arrays, VECTORS["meaning"]: vectors, VECTORS["looks"]: vectors})
+    data = {name: array for name, array in library.arrays.items() if is_data(name)}
+    data |= {"encoded.meaning.vectors": vectors, "encoded.looks.vectors": vectors}
+    return matinee.Library(library.manifest, building.derive(data))
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import pytest
 from matinee import MatineeError, NotFoundError, Taste
 from matinee.data.films import Films
 from matinee.data.options import SimilarOptions
-from matinee.models.extend import extended
+from matinee.models.live_films import extended
 from matinee.pipeline import lists
 from matinee.pipeline.filters import ItemFilter
 
@@ -85,7 +85,7 @@ def test_sequels_come_first_but_do_not_fill_the_list(starter):
 
 
 def test_stored_lists_and_lists_for_all_are_those_worked_out_one_by_one(starter):
-    stored, last = len(starter.arrays["ready.films"]), starter.films[len(starter.films) - 1]
+    stored, last = len(starter.arrays["similar_lists.films"]), starter.films[len(starter.films) - 1]
     assert 100 < stored < 400
     for row, listed in zip(range(400), starter.similar_to_all(), strict=False):
         afresh = starter.similar(starter.films[row], exclude=[last])  # any filter passes the stored lists by

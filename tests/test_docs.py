@@ -12,7 +12,6 @@ from manual import PAGES, ROOT, commands, fences
 import matinee
 from matinee import opening
 from matinee.cli import parser_for
-from matinee.store.folder import FORMAT
 
 ON_A_CLUSTER = "spark.md"  # run by test_spark.py
 REFITTING = ("evaluate.md", "enrich.md")  # these name no film, so a small library serves
@@ -33,7 +32,7 @@ def test_examples_run(page, starter_folder, home, tmp_path, monkeypatch):
     if page.name in REFITTING:
         matinee.build(planted.films(), planted.ratings(), save=True)
     else:
-        shutil.copytree(starter_folder, home / f"starter-{FORMAT}-{opening.STARTER_EDITION}")
+        shutil.copytree(starter_folder, opening.starter_folder().path)
     monkeypatch.chdir(tmp_path)
     manual.run(page, monkeypatch)
 

@@ -11,8 +11,8 @@ import matinee
 from matinee import MatineeError
 from matinee.cli import parser_for
 from matinee.kernels import approximate
-from matinee.models import encoders
-from matinee.models.encoders import looks, models, sentences
+from matinee.models.encoders import looks, pretrained, sentences
+from matinee.models.live_films import extended
 
 PLOTS = pd.DataFrame(
     [
@@ -28,7 +28,7 @@ PLOTS = pd.DataFrame(
 
 def needs(extra):
     try:
-        models.require(extra, "This test")
+        pretrained.require(extra, "This test")
     except MatineeError as error:
         lacking(str(error))
 
@@ -40,8 +40,8 @@ def ids(picks):
 def test_lsa_finds_a_films_world_and_reads_later_films_alike():
     library = matinee.build(planted.films())
     assert {planted.world(id) for id in ids(library.similar(1, method="lsa"))} == {planted.world(1)}
-    later = encoders.rows_for(library.films.take(np.array([7, 3])), library.arrays)["vectors.lsa.directions"]
-    np.testing.assert_allclose(later, library.arrays["vectors.lsa.directions"][[7, 3]], atol=1e-5)
+    later = extended(library.fitted, library.films.take(np.array([7, 3])), np.array([80, 81])).arrays
+    np.testing.assert_allclose(later["lsa.unit_vectors"][80:], library.arrays["lsa.unit_vectors"][[7, 3]], atol=1e-5)
 
 
 @pytest.mark.parametrize(("method", "fix"), [("lsa", "plots"), ("meaning", "--meaning"), ("looks", "--looks")])
@@ -51,12 +51,12 @@ def test_a_method_without_its_vectors_names_the_fix(method, fix):
 
 
 def test_many_vectors_are_filed_and_give_the_same_lists(monkeypatch):
-    if not models.find_spec("faiss"):
+    if not pretrained.find_spec("faiss"):
         lacking("needs faiss-cpu")
     exact = matinee.build(planted.films())
     monkeypatch.setattr(approximate, "WORTH_IT", 50)
     filed = matinee.build(planted.films())
-    assert "encoders.lsa.cells.members" in filed.arrays.keys() - exact.arrays.keys()
+    assert "lsa.cells.members" in filed.arrays.keys() - exact.arrays.keys()
     for one, other in zip(
         *(each.similar_to_all(method="lsa", n=2, min_year=1985) for each in (exact, filed)), strict=True
     ):
@@ -70,9 +70,9 @@ def test_the_cache_encodes_only_what_is_new_to_a_model():
         asked.extend(texts)
         return [np.array([len(text)]) for text in texts]
 
-    assert np.ravel(models.cached("", "m", ["a", "bb", "a"], encode)).tolist() == [1, 2, 1]
-    assert np.ravel(models.cached("", "m", ["ccc", "bb"], encode)).tolist() == [3, 2]
-    models.cached("", "another", ["a"], encode)
+    assert np.ravel(pretrained.cached("", "m", ["a", "bb", "a"], encode)).tolist() == [1, 2, 1]
+    assert np.ravel(pretrained.cached("", "m", ["ccc", "bb"], encode)).tolist() == [3, 2]
+    pretrained.cached("", "another", ["a"], encode)
     assert asked == ["a", "bb", "ccc", "a"]
 
 
@@ -84,11 +84,11 @@ def test_meaning_joins_films_and_queries_that_share_no_word(tmp_path, monkeypatc
     assert not library.similar(5, method="meaning")
     picks = library.search("doctors and medicine", n=2)
     assert set(ids(picks)) == {1, 3} and "meaning" in picks[0].why
-    assert encoders.choices(library.arrays) == {"meaning": sentences.DEFAULT}
-    for name, rows in encoders.rows_for(library.films.take(np.array([2])), library.arrays).items():
-        np.testing.assert_allclose(rows[0], library.arrays[name][2], atol=1e-4)
+    later = extended(library.fitted, library.films.take(np.array([2])), np.array([5])).arrays
+    for name in ("encoded.meaning.vectors", "meaning.unit_vectors"):
+        np.testing.assert_allclose(later[name][5], library.arrays[name][2], atol=1e-4)
 
-    monkeypatch.setattr(models, "find_spec", lambda name: None)
+    monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
     picks = matinee.open(tmp_path / "library").search("rocket")
     assert ids(picks) == [2] and 'pip install ".[meaning]"' in picks.notes[0]
     with pytest.raises(MatineeError, match="pip install onnxruntime tokenizers huggingface_hub"):

@@ -11,7 +11,6 @@ from matinee import building, enriching, opening
 from matinee.cli import main
 from matinee.data.films import Films
 from matinee.data.progress import listener
-from matinee.sources import catalogue
 from matinee.sources.services import tmdb, tmdb_cache
 
 KEY, TOKEN = "0123456789abcdef" * 2, "header.payload.signature"
@@ -190,14 +189,16 @@ def test_saved_replies_carry_over_only_to_an_enriched_library(films, tmp_path):
     matinee.build(films, library=tmp_path / "other")
     enriching.enrich(KEY)
     dataset = building.read([films])
-    assert opening.carried_over(dataset, opening.folder(tmp_path / "other")) is dataset
-    assert opening.carried_over(dataset, opening.folder()).films.text("overview") == ENRICHED
+    assert building.with_tmdb(dataset, opening.folder(tmp_path / "other")) is dataset
+    assert building.with_tmdb(dataset, opening.folder()).films.text("overview") == ENRICHED
 
 
 def test_the_starter_becomes_ones_own_and_its_guesses_give_way(tmp_path, monkeypatch):
     (path := tmp_path / "one.csv").write_text("movieId,title,year,director\n356,Forrest Gump,1994,Own Word\n")
-    tiny = catalogue.read([path, "starter"])
-    tiny = type(tiny)(tiny.films.take(tiny.ratings.starts[:1]), tiny.ratings.of([]), ["starter"])
+    tiny = building.read([path, "starter"])
+    tiny = type(tiny)(
+        tiny.films.take(tiny.ratings.starts[:1] + tiny.films.texts["id"].find("356")), tiny.ratings.of([]), ["starter"]
+    )
     monkeypatch.setattr(building, "read", lambda *_: tiny)
     assert matinee.open().films[0].number("model_written")
     enriching.enrich(KEY)

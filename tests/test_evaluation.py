@@ -102,12 +102,12 @@ def test_nothing_hidden_reaches_the_refit(library):
 def test_vectors_of_content_are_carried_over_unless_made_from_tags(library):
     for source, carried in ((library, True), (matinee.build(FILMS.assign(tags="secret"), RATINGS), False)):
         angles = np.array([film.id for film in map(source.film, map(int, source.films.text("id")))], np.float32)
-        source.fitted.arrays["vectors.meaning.directions"] = np.stack([np.sin(angles), np.cos(angles)], 1)
+        source.fitted.arrays["encoded.meaning.vectors"] = np.stack([np.sin(angles), np.cos(angles)], 1)
         fitted = trial(source).fitted
-        assert ("vectors.meaning.directions" in fitted.arrays) == carried
+        assert ("encoded.meaning.vectors" in fitted.arrays) == carried
         if carried:
             ids = np.array(fitted.films.text("id"), np.float32)
-            np.testing.assert_allclose(fitted.arrays["vectors.meaning.directions"][:, 0], np.sin(ids), atol=1e-6)
+            np.testing.assert_allclose(fitted.arrays["encoded.meaning.vectors"][:, 0], np.sin(ids), atol=1e-6)
 
 
 def test_measures_by_hand(library):

@@ -17,7 +17,8 @@ from matinee import MatineeError
 from matinee.cli import main
 from matinee.data.entries import Entry
 from matinee.store import arrays
-from matinee.store.folder import FORMAT, LOCK, POINTER
+from matinee.store.folder import LOCK, POINTER
+from matinee.store.formats import FORMAT
 from matinee.store.profiles import Profiles
 
 # Runs the given commands round and round, with the round's number for {}, and says when each is done.
@@ -118,7 +119,8 @@ def test_a_killed_build_loses_no_library(built, home, suffix, seed):
     kept = [pointer.parent for pointer in home.glob(f"library/earlier/*/{POINTER}")]
     assert {answers(None), *map(answers, kept)} == {answers(built / "old"), answers(built / "new")}
     generation = matinee.build(built / "old", save=True).manifest.generation
-    assert {entry.name for entry in (home / "library").iterdir()} <= {POINTER, LOCK, f"{generation}.arrays", "earlier"}
+    ours = {POINTER, LOCK, f"{generation}.arrays", f"{generation}.derived.arrays", "earlier"}
+    assert {entry.name for entry in (home / "library").iterdir()} <= ours
 
 
 @pytest.mark.parametrize("seed", seeds(1, 8))

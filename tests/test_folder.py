@@ -59,7 +59,7 @@ def test_a_build_that_cannot_read_its_sources_changes_nothing(tmp_path):
 @pytest.mark.parametrize("step", [1, 2])
 def test_a_write_that_fails_leaves_the_old_generation_alone(tmp_path, monkeypatch, step):
     folder, write, writes = Folder(tmp_path), arrays.write_whole, []
-    folder.save(MANIFEST, {"x": np.array([1])})
+    folder.save(MANIFEST, {"films.x": np.array([1])})
     before = names(tmp_path)
 
     def failing(*args):
@@ -70,8 +70,8 @@ def test_a_write_that_fails_leaves_the_old_generation_alone(tmp_path, monkeypatc
 
     monkeypatch.setattr(arrays, "write_whole", failing)
     with pytest.raises(MatineeError, match=r"Input/output error\. Nothing was changed"):
-        folder.save(MANIFEST, {"x": np.array([2])})
-    assert folder.load()[1]["x"] == 1
+        folder.save(MANIFEST, {"films.x": np.array([2])})
+    assert folder.load()[1]["films.x"] == 1
     assert names(tmp_path) == before
 
 
@@ -79,14 +79,14 @@ def test_readers_see_whole_generations_while_builds_compete(tmp_path):
     folder = Folder(tmp_path)
 
     def build(number):
-        folder.save(replace(MANIFEST, size=number), {"x": np.full(5000, number)})
+        folder.save(replace(MANIFEST, size=number), {"films.x": np.full(5000, number)})
 
     build(0)
     with ThreadPoolExecutor(4) as pool:
         builds = [pool.submit(build, number) for number in range(1, 17)]
         while True:
             manifest, stored = folder.load()
-            assert (stored["x"] == manifest.size).all()
+            assert (stored["films.x"] == manifest.size).all()
             if all(each.done() for each in builds):
                 break
     assert [each.exception() for each in builds] == [None] * 16
@@ -96,7 +96,7 @@ def test_readers_see_whole_generations_while_builds_compete(tmp_path):
 def test_what_a_killed_first_build_left_is_taken_over(tmp_path):
     for name in (LOCK, "0123456789abcdef.arrays", "fedcba9876543210.arrays.01234567.partial"):
         (tmp_path / name).write_text("half")
-    Folder(tmp_path).save(MANIFEST, {"x": np.array([1])})
+    Folder(tmp_path).save(MANIFEST, {"films.x": np.array([1])})
     assert names(tmp_path) - {LOCK} == {POINTER, f"{Folder(tmp_path).manifest().generation}.arrays"}
 
 
@@ -112,9 +112,9 @@ def test_what_is_not_a_library_is_never_overwritten(tmp_path, name):
 
 
 def test_a_rebuild_spares_the_users_files_in_a_library(tmp_path):
-    Folder(tmp_path).save(MANIFEST, {"x": np.array([1])})
+    Folder(tmp_path).save(MANIFEST, {"films.x": np.array([1])})
     (tmp_path / "notes.txt").write_text("mine")
-    Folder(tmp_path).save(MANIFEST, {"x": np.array([2])})
+    Folder(tmp_path).save(MANIFEST, {"films.x": np.array([2])})
     assert (tmp_path / "notes.txt").read_text() == "mine"
 
 

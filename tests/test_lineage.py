@@ -93,4 +93,4 @@ def test_a_build_takes_erased_people_out_of_kept_libraries(service, tmp_path):
     (old,) = kept(matinee.build(tmp_path / "moved", save=True))
     assert set(old.fitted.ratings.people) == set(map(str, range(1, 21))) - {"2"}
     assert repr(old.recommend(user=3)) == before
-    assert len(list(old.folder.path.glob("*.arrays"))) == 1
+    assert len(list(old.folder.path.glob("*.derived.arrays"))) == 1

@@ -107,7 +107,7 @@ def test_a_new_film_is_found_and_scored_by_every_method(service, monkeypatch, tm
     for method in RECOMMEND:
         assert len(other.recommend(user="new", n=3, method=method)) == 3
     assert all(np.array_equal(other.arrays[f"finder.{k}"], v) for k, v in names.fit(other.films).items() if "keys" in k)
-    assert {len(array) for array in strip_prefix("standing", other.arrays).values()} == {len(FILMS) + 1}
+    assert {len(array) for array in strip_prefix("item_stats", other.arrays).values()} == {len(FILMS) + 1}
     monkeypatch.setenv("MATINEE_HOME", str(tmp_path / "unchanged"))
     assert len(matinee.open(service.folder).recommend(user=1, method="graph", n=3)) == 3
 

@@ -7,7 +7,7 @@ import pytest
 
 import matinee
 from matinee.cli import main
-from matinee.models.encoders.stems import stem
+from matinee.models.stems import stems_of
 
 FILMS = pd.DataFrame(
     [
@@ -76,7 +76,7 @@ def test_an_empty_text_is_refused(library):
 
 def test_word_forms_share_a_stem():
     for forms in ("rob robs robbed robbing", "spy spies", "jury juries", "love loves loved loving", "café cafe"):
-        assert len(set(map(stem, forms.split()))) == 1, forms
+        assert len(set(stems_of(forms.split()))) == 1, forms
 
 
 def test_a_profile_reorders_but_does_not_replace_the_text(starter, starter_folder, capsys):

@@ -7,6 +7,7 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
+from matinee import building
 from matinee.data.errors import MatineeError
 from matinee.data.progress import listener
 from matinee.sources.catalogue import read
@@ -34,24 +35,24 @@ def publish(site, name, files):
     return path
 
 
-def test_a_named_set_is_fetched_once_and_gains_the_starters_facts(site):
+def test_a_named_set_is_fetched_once_and_gains_the_guides_facts(site):
     movies = "movieId,title,genres\n6,Heat (1995),Crime\n900,Avengers: Infinity War - Part II (2019),Action\n"
     path = publish(site, "ml-latest", {"movies.csv": movies, "ratings.csv": "userId,movieId,rating\n1,6,4\n"})
     steps = []
     token = listener.set(lambda label, share: steps.append((label, share)))
-    films = read(["ml-latest"]).films
+    films = building.read(["ml-latest"]).films
     listener.reset(token)
     assert ("Downloading ml-latest.zip", 1) in steps
     assert (films[0].text("director"), films[0].text("genres")) == ("Michael Mann", "Crime")
     assert (films[1].id, films[1].title, films[1].number("model_written")) == (900, "Avengers: Endgame", 1)
     path.unlink()
-    assert read(["ml-latest"]).films.text("id") == films.text("id")
+    assert building.read(["ml-latest"]).films.text("id") == films.text("id")
 
 
 def test_facts_reach_ml_100k_by_title(site):
     flags = "|0" * 19
     publish(site, "ml-100k", {"u.item": f"6|Elsewhere (1995)|||{flags}\n273|Heat (1995)|||{flags}\n"})
-    films = read(["ml-100k"]).films
+    films = building.read(["ml-100k"]).films
     assert [(films[row].id, films[row].text("director")) for row in (0, 1)] == [(6, ""), (273, "Michael Mann")]
 
 

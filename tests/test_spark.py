@@ -59,7 +59,7 @@ def assert_same_counts(ours, local):
     for name in ("people", "watched", "histogram"):
         assert np.array_equal(ours.arrays[f"popularity.{name}"], local.arrays[f"popularity.{name}"])
     for name in local.arrays:
-        if name.startswith("links."):
+        if name.startswith(("ease.", "transitions.")):
             np.testing.assert_allclose(ours.arrays[name], local.arrays[name], atol=1e-5, err_msg=name)
 
 

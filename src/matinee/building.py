@@ -1,94 +1,237 @@
-"""From sources to a library's arrays."""
+"""The one build: read, apply live changes, fit, save. A refit, `enrich` and Spark all go through it."""
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from matinee.data import finder
-from matinee.data.arrays import Array, Arrays, add_prefix, strip_prefix
+from matinee import guide
+from matinee.data.arrays import Array, Arrays, add_prefix, from_json, to_json
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
-from matinee.data.films import Films
-from matinee.data.progress import report
-from matinee.models import content, encoders, words
-from matinee.models.encoders import Choice
+from matinee.guide.filling import reach_of, with_guide
+from matinee.models import encoders, registry
+from matinee.models.encoders import Choice, vector_model
 from matinee.models.encoders.sentiment import judged
 from matinee.models.fitted import Fitted
+from matinee.models.item_stats import audience_of
 from matinee.models.partitions import PartitionedRatings
-from matinee.pipeline import similar
-from matinee.store.folder import Manifest
-from matinee.training import rankers
+from matinee.models.popularity import Popularity
+from matinee.store.changes import Changes
+from matinee.store.database import Database
+from matinee.store.folder import DamagedError, Folder, Manifest, dataset_of
+from matinee.store.live.learning import learn, purge
+from matinee.store.live.lineage import choose, has_changes
+from matinee.training import fitting
 
 
-def read(sources: Sequence[Any], columns: Mapping[str, str] | None = None) -> Dataset:
-    from matinee.sources import catalogue
+@dataclass(frozen=True)
+class BuildOptions:
+    """Each pretrained model is off, True for the default, or a name or folder."""
 
-    return catalogue.read(sources, columns)
-
-
-def by_fame(dataset: Dataset, watched: Array | None = None) -> Dataset:
-    """With the best-known film first, a tie goes to the lower row and the popular head is a slice."""
-    films, ratings = dataset.films, dataset.ratings
-    watched = np.bincount(ratings.films, minlength=len(films)) if watched is None else watched
-    order = np.lexsort((-np.nan_to_num(films.number("votes")), -watched))
-    places = order.argsort().astype(np.int32)
-    return replace(
-        dataset,
-        films=films.take(order),
-        ratings=ratings.renumbered(places),
-        reviews=dataset.reviews.renumbered(places),
-    )
+    meaning: Choice = None
+    looks: Choice = None
+    sentiment: Choice = None
+    rounds: int = fitting.MAX_ROUNDS  # of hold-out tasks, at most
 
 
-def describe(films: Films, notes: list[str], meaning: Choice, looks: Choice) -> Arrays:
-    """What needs no ratings."""
-    report("Reading what films are about")
-    arrays = (
-        add_prefix("finder", finder.fit(films))
-        | add_prefix("words", words.fit(films))
-        | add_prefix("content", content.fit(films))
-    )
-    return {**arrays, **encoders.fit(films, strip_prefix("words", arrays), notes, meaning, looks)}
+class Engine:
+    """Reads and counts the ratings, on this machine."""
+
+    def read(self, sources: Sequence[Any], columns: Any) -> Dataset:
+        from matinee.sources import catalogue
+
+        return catalogue.read(sources, columns)
+
+    def sample(self, dataset: Dataset) -> Dataset:
+        """With some of its people's ratings, at least."""
+        return dataset
+
+    @contextmanager
+    def partition(
+        self, dataset: Dataset, changes: Changes | None, learnt: Arrays
+    ) -> Iterator[tuple[Dataset, PartitionedRatings]]:
+        """The dataset in order of fame, and its ratings. `learnt` is what the build took from the live `changes`."""
+        dataset = by_fame(dataset)
+        yield dataset, PartitionedRatings.of(dataset.ratings)
+
+    def kept(self, fitted: Fitted) -> Arrays:
+        """More data for the library to keep."""
+        return {}
+
+
+LOCAL = Engine()
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a library is to be built from."""
+
+    dataset: Dataset
+    manifest: Manifest
+    options: BuildOptions = BuildOptions()
+    engine: Engine = LOCAL
+    earlier: Fitted | None = None  # the library that the dataset was taken from, whose vectors it keeps
+
+
+class Built(NamedTuple):
+    manifest: Manifest
+    arrays: Arrays
+    report: list[str]
+
+
+def from_sources(
+    sources: Sequence[Any], columns: Any, options: BuildOptions, engine: Engine, target: Folder | None
+) -> Job:
+    dataset = with_tmdb(read(sources, columns, engine), target)
+    places = [Path(s).resolve() if Path(s).exists() else s for s in sources if isinstance(s, str | os.PathLike)]
+    origin = hashlib.sha256(repr(sorted(map(str, places))).encode()).hexdigest()[:16]
+    return Job(dataset, Manifest(dataset.sources, origin, built="", size=0), options, engine)
+
+
+def from_library(manifest: Manifest, arrays: Arrays) -> Job:
+    """A library's own data, to be built again."""
+    earlier = Fitted.load(arrays)
+    if "spark.sources" in arrays:
+        raise MatineeError(
+            f"This library was built on Spark, and keeps the ratings of only {len(earlier.ratings):,} of its people. "
+            "It would be fitted again on those alone. Build it from its sources instead."
+        )
+    dataset = Dataset(earlier.films, earlier.ratings, manifest.sources)
+    return Job(dataset, manifest, _stored_options(arrays), earlier=earlier)
+
+
+def read(sources: Sequence[Any], columns: Any = None, engine: Engine = LOCAL) -> Dataset:
+    """The sources, with the guide if it is one of them or if MovieLens is named."""
+    from matinee.sources.catalogue import is_name
+
+    others = [source for source in sources if not _is_guide(source)]
+    if sources and not others:
+        raise MatineeError(
+            "The guide adds to the films of a catalogue. Name one too, as in: matinee build films.csv guide"
+        )
+    dataset = engine.read(others, columns)
+    is_movielens = any(is_name(source) and source != "imdb" for source in others)
+    if len(others) < len(sources):
+        dataset = replace(dataset, sources=[*dataset.sources, guide.SOURCE])
+    return with_guide(dataset, is_movielens) if is_movielens or len(others) < len(sources) else dataset
+
+
+def with_tmdb(dataset: Dataset, target: Folder | None) -> Dataset:
+    """For a build into a library that was enriched: with TMDB's saved replies. Nothing is asked."""
+    if not (replaced := _replaced(target)):
+        return dataset
+    from matinee.sources.services.tmdb_gaps import SOURCE, enriched
+
+    return enriched(dataset) if SOURCE in replaced.sources else dataset
+
+
+def build(job: Job, target: Folder | None = None, keep_other: bool = False) -> Built:
+    """With no target, the library stays in memory. `keep_other` is as for `install`."""
+    lineage = choose(target, job.engine.sample(job.dataset), job.manifest) if target and target.exists() else None
+    replaced = _replaced(target)
+    changes = Changes(Database(), lineage or replaced.lineage) if replaced else None
+    dataset, learnt = learn(job.dataset, changes)
+    if len(dataset.reviews):
+        dataset = judged(dataset, job.options.sentiment)
+    elif job.options.sentiment:
+        raise MatineeError("Sentiment needs a table of reviews among the sources, and there is none.")
+    with job.engine.partition(dataset, changes, learnt) as (dataset, ratings):
+        fitted = fit(dataset, {**_encoded(job, dataset), **learnt}, job.options, ratings)
+    size = len(dataset.films) + int(fitted.cached(Popularity).watched.sum())
+    now = datetime.now(UTC).isoformat(timespec="seconds")
+    manifest = replace(job.manifest, sources=dataset.sources, built=now, size=size)
+    built = Built(manifest, {**fitted.arrays, **job.engine.kept(fitted)}, dataset.report + _advice(fitted))
+    return install(built, target, lineage, keep_other) if target else built
+
+
+def copy(manifest: Manifest, arrays: Arrays, target: Folder | None, keep_other: bool) -> Built:
+    built = Built(manifest, arrays, [])
+    return install(built, target, choose(target, dataset_of(arrays), manifest), keep_other) if target else built
 
 
 def fit(
-    dataset: Dataset,
-    meaning: Choice = None,
-    looks: Choice = None,
-    sentiment: Choice = None,
-    vectors: Arrays | None = None,
-    crowd: PartitionedRatings | None = None,
-    rounds: int = rankers.ROUNDS,
-) -> Arrays:
-    """For a dataset in order of fame.
-
-    Each pretrained model is off, True for the default, or a name or folder. `vectors` were encoded before.
-    A `crowd` stands in for the dataset's ratings, which are then only its sample. `rounds` caps the practice.
-    """
-    if len(dataset.reviews):
-        dataset = judged(dataset, sentiment)
-        dataset = dataset if crowd else by_fame(dataset)  # a crowd's films keep their rows
-    elif sentiment:
-        raise MatineeError("Sentiment needs a table of reviews among the sources, and there is none.")
-    films, ratings = dataset.films, dataset.ratings
-    arrays = {**add_prefix("films", films.arrays()), **add_prefix("ratings", ratings.arrays()), **(vectors or {})}
-    crowd = crowd or PartitionedRatings.of(ratings)
-    arrays["popularity.watched"] = crowd.watched(len(films))
-    content = partial(describe, films, dataset.report, meaning, looks)
-    fitted = rankers.fit(Fitted(films, ratings, arrays), crowd, content, rounds)
-    ranks = np.argsort(-fitted.arrays["standing.audience"], kind="stable").argsort().astype(np.int32)
-    return {**fitted.arrays, **add_prefix("ready", similar.fit(fitted)), "finder.ranks": ranks}
+    dataset: Dataset, more: Arrays, options: BuildOptions = BuildOptions(), ratings: PartitionedRatings | None = None
+) -> Fitted:
+    """For a dataset in order of fame, and `more` data such as its vectors."""
+    data = {
+        **add_prefix("films", dataset.films.arrays()),
+        **add_prefix("ratings", dataset.ratings.arrays()),
+        "options": to_json({"rounds": options.rounds}),
+        **more,
+    }
+    return fitting.fit(Fitted(dataset.films, dataset.ratings, data), ratings, options.rounds)
 
 
-def manifest(dataset: Dataset, sources: Sequence[Any]) -> Manifest:
-    places = [Path(s).resolve() if Path(s).exists() else s for s in sources if isinstance(s, str | os.PathLike)]
-    origin = hashlib.sha256(repr(sorted(map(str, places))).encode()).hexdigest()[:16]
-    built = datetime.now(UTC).isoformat(timespec="seconds")
-    return Manifest(dataset.sources, origin, built, len(dataset.films) + len(dataset.ratings.films))
+def derive(data: Arrays) -> Arrays:
+    """A library's arrays, from its data alone. Films keep their rows, and live changes stay laid over them."""
+    return fitting.fit(Fitted.load(data), max_rounds=_stored_options(data).rounds).arrays
+
+
+def by_fame(dataset: Dataset, watched: Array | None = None) -> Dataset:
+    """With the best-known film first, so that a tie goes to the lower row."""
+    films = dataset.films
+    if watched is None:
+        watched = np.bincount(dataset.ratings.films, minlength=len(films))
+    audience = audience_of(films, watched)
+    tie_break = np.nan_to_num(films.number("votes"))
+    if audience.min() == audience.max() and len(set(films.text("title"))) < len(films):
+        tie_break = reach_of(films)  # nothing else tells which of two namesakes is meant
+    order = np.lexsort((-tie_break, -audience))
+    places = order.argsort().astype(np.int32)
+    ratings = dataset.ratings.renumbered(places)
+    return replace(dataset, films=films.take(order), ratings=ratings, reviews=dataset.reviews.renumbered(places))
+
+
+def install(built: Built, target: Folder, lineage: str | None, keep_other: bool) -> Built:
+    """The library that is replaced is kept if it leaves live changes behind or, with `keep_other`, is another."""
+    manifest, arrays, report = built
+
+    def worth_keeping(old: Manifest) -> bool:
+        if lineage and lineage != old.lineage and has_changes(old):
+            report.append("The library that was here is of other people or films, so its live changes stay with it.")
+            return True
+        return keep_other and (old.origin != manifest.origin or old.size > 2 * manifest.size)
+
+    if kept := target.save(manifest, arrays, lineage, worth_keeping):
+        report.append(f'The library that was here is kept. To go back to it: matinee build "{kept}"')
+    for earlier, _ in target.earlier():
+        try:
+            purge(earlier)
+        except MatineeError as error:  # the new library is in place, whatever becomes of a kept one
+            report.append(f"{earlier.path} may still hold erased people. {error}")
+    return Built(*target.load(), report)
+
+
+def _encoded(job: Job, dataset: Dataset) -> Arrays:
+    if job.earlier:
+        return encoders.carry(job.earlier.arrays, job.earlier.films, dataset.films, dataset.report)
+    return encoders.encode(dataset.films, dataset.report, job.options.meaning, job.options.looks)
+
+
+def _advice(fitted: Fitted) -> list[str]:
+    models = registry.fitted_models(fitted)
+    is_slow = any(model.lacks_index for model in models if isinstance(model, vector_model.VectorModel))
+    return [vector_model.QUICKER] if is_slow else []
+
+
+def _stored_options(arrays: Mapping[str, Array]) -> BuildOptions:
+    return BuildOptions(**from_json(arrays["options"])) if "options" in arrays else BuildOptions()
+
+
+def _is_guide(source: Any) -> bool:
+    """A file or folder of that name wins."""
+    return isinstance(source, str) and source == guide.SOURCE and not Path(source).exists()
+
+
+def _replaced(target: Folder | None) -> Manifest | None:
+    with suppress(DamagedError):
+        if target and target.exists():
+            return target.manifest()
+    return None

@@ -1,19 +1,13 @@
 """Filling a library's gaps from TMDB."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
 from matinee import building, opening
-from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.home import Place, home
 from matinee.data.typed import typed
 from matinee.library import Library
-from matinee.models import encoders
 from matinee.sources.services.tmdb_gaps import ask, enriched
-from matinee.store.live.lineage import choose
-
-UNCHANGED = ("encoders.looks.", "dropped.")  # films keep their rows and their local pictures
 
 
 @typed
@@ -32,11 +26,10 @@ def enrich(key: str | None, library: Place | None = None, limit: int | None = No
         raise MatineeError(f"{old.sampled} Enriching would fit it again on those alone.")
     report = ask(old.live.built.fitted.films, key, limit)
     old = opening.open(source)  # asking takes long, and a build may have come between
-    built = old.live.built.fitted  # live changes are kept apart, and apply to the new generation too
-    dataset = enriched(Dataset(built.films, built.ratings, old.manifest.sources, report))
-    if dataset.films is built.films:
+    built = old.live.built.fitted
+    job = building.from_library(old.manifest, built.arrays)
+    dataset = enriched(replace(job.dataset, report=report))
+    if dataset.films is job.dataset.films:
         return Library(old.manifest, built.arrays, None if is_starter else target, report)
-    arrays = {name: array for name, array in built.arrays.items() if name.startswith(UNCHANGED)}
-    arrays |= building.fit(dataset, encoders.choices(built.arrays).get("meaning"))
-    manifest = replace(old.manifest, sources=dataset.sources, built=datetime.now(UTC).isoformat(timespec="seconds"))
-    return opening.install(target, manifest, arrays, report, choose(target, dataset, manifest), keep_other=is_starter)
+    manifest, arrays, report = building.build(replace(job, dataset=dataset), target, keep_other=is_starter)
+    return Library(manifest, arrays, target, report)

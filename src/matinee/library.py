@@ -17,13 +17,13 @@ from matinee.data.options import RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import Taste
 from matinee.data.reading import ReadOptions
+from matinee.data.reasons import listed
 from matinee.data.typed import Some, each, typed
 from matinee.models.fitted import Fitted
+from matinee.models.registry import signature
 from matinee.pipeline import lists, methods
-from matinee.pipeline.phrases import listed
-from matinee.pipeline.similarity import ItemSimilarity
 from matinee.resolve import FilmName, Matches, Question
-from matinee.store.folder import Folder, Manifest, dataset_of
+from matinee.store.folder import Folder, Manifest
 from matinee.store.live import Live
 
 if TYPE_CHECKING:
@@ -49,16 +49,16 @@ class Library:
     ) -> None:
         self.manifest, self.folder = manifest, folder
         self.report = list(report)  # what the build read, merged and skipped
-        stored = dataset_of(arrays)
-        fitted = Fitted(stored.films, stored.ratings, arrays)
+        fitted = Fitted.load(arrays)
         if folder:
-            fitted = replace(fitted, kept=partial(folder.kept, manifest))
+            fitted = replace(fitted, disk=partial(folder.disk_cache, manifest, signature()))
         self.live = Live(fitted, manifest.lineage if folder else None)
         self.view, self._frozen = self.live.latest(), False
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
-        return cls(*folder.load(), folder)
+        """A library that an earlier Matinee fitted is first fitted again, from its own data."""
+        return cls(*folder.open(signature(), _derive), folder)
 
     # Questions
 
@@ -140,13 +140,12 @@ class Library:
     def compare(self, film: FilmName, other: FilmName, **options: Any) -> Comparison:
         """How alike two films are, and in what."""
         asked, question = SimilarOptions(**options), self.question()
-        method = methods.for_films(question.fitted, asked)
+        method = methods.similar_method(question.fitted, asked)
         question.note_caveats(asked)
         first, second = question.film(film), question.film(other)
-        rows = np.array([first.row]), np.array([second.row])
-        parts = method.respects(*rows) if isinstance(method, ItemSimilarity) else {}
-        score = float(f"{method.between(*rows).item():.6g}")
-        return Comparison(first, second, score, method.explain(first.row, rows[1])[0], parts, question.notes)
+        score, parts = method.compare(first.row, second.row)
+        (why,) = method.explain(first.row, np.array([second.row]))
+        return Comparison(first, second, float(f"{score:.6g}"), why, parts, question.notes)
 
     @typed
     def match(self, path: Place, reading: ReadOptions | None = None) -> Matches:
@@ -261,3 +260,9 @@ class Library:
 
     def __repr__(self) -> str:
         return f"<Library of {len(self.films):,} films from {listed(self.manifest.sources)}>"
+
+
+def _derive(data: Arrays) -> Arrays:
+    from matinee.building import derive
+
+    return derive(data)

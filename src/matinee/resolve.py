@@ -18,10 +18,11 @@ from matinee.data.options import READ_BY, ListOptions
 from matinee.data.picks import Pick, Picks
 from matinee.data.ratings import Ratings, Taste
 from matinee.data.reading import ReadOptions
+from matinee.data.reasons import listed
+from matinee.data.selection import Selection
 from matinee.data.typed import Some, each, require
 from matinee.models.fitted import Fitted
-from matinee.pipeline.filters import ItemFilter, Selection
-from matinee.pipeline.phrases import listed
+from matinee.pipeline.filters import ItemFilter
 from matinee.store.live import Live, View
 
 if TYPE_CHECKING:

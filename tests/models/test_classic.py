@@ -15,19 +15,20 @@ from sklearn.preprocessing import normalize
 from matinee.data.arrays import add_prefix
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
-from matinee.data.options import Metric, SimilarOptions
+from matinee.data.options import Metric, RecommendOptions, SimilarOptions
 from matinee.data.ratings import Ratings, Taste
-from matinee.models import words
-from matinee.models.classic import RECOMMEND, SIMILAR, factors, links, text
-from matinee.models.encoders import stems
+from matinee.data.selection import Selection
+from matinee.models import stems, words
+from matinee.models.classic import als, bag_of_words, plain_ease
 from matinee.models.fitted import Fitted
+from matinee.pipeline import methods
 from matinee.sources import catalogue
 
 METRICS = [(metric, co) for metric in get_args(Metric) for co in (False, True) if (metric, co) != ("jaccard", True)]
 
 
 def model_of(films, ratings):
-    return Fitted(films, ratings, add_prefix("words", words.fit(films)))
+    return Fitted(films, ratings, add_prefix("words", words.WordCounts.fit(Fitted(films, ratings, {}))))
 
 
 @cache
@@ -61,7 +62,15 @@ def made_up(people=70, size=40):
 
 
 def similar(fitted, method, **options):
-    return SIMILAR[method](fitted, SimilarOptions(**options))
+    return methods.similar_method(fitted, SimilarOptions(method=method, **options))
+
+
+def recommender(fitted, method):
+    return methods.recommender(fitted, RecommendOptions(method=method))
+
+
+def why(method, taste, film):
+    return str(method.explain(Ratings.of([taste]), np.array([film]))[0])
 
 
 def table(method, size):
@@ -143,7 +152,7 @@ def test_all_lists_equal_single_answers(name, options):
     method, allowed = similar(made_up(), name, **options), np.arange(40) % 5 > 0
     expected = np.where(allowed & ~np.eye(40, dtype=bool), table(method, 40), -np.inf)
     order = np.argsort(-expected, kind="stable")[:, :7]
-    films, scores = method.nearest(7, allowed)
+    films, scores = map(np.array, zip(*method.rank_all(Selection(allowed), 7), strict=True))
     assert scores == pytest.approx(np.take_along_axis(expected, order, axis=1), abs=1e-6)
     assert np.array_equal(films[scores > -np.inf], order[scores > -np.inf])
 
@@ -151,9 +160,11 @@ def test_all_lists_equal_single_answers(name, options):
 def test_reasons_name_what_is_shared():
     films = {"id": "12", "title": "AB", "genres": ["Sci-Fi|War", "Drama|Sci-Fi"], "overview": ["The moon", "the Moon"]}
     fitted = model_of(Films.of(films), Ratings.of([Taste.of("a", [0, 1], 4), Taste.of("b", [0], 3)]))
-    assert similar(fitted, "genres").why(0, 1) == "shared genres: Sci-Fi"
-    assert similar(fitted, "tfidf", fields="overview", stop_words="english").why(0, 1) == "shared words: moon"
-    assert similar(fitted, "ratings").why(0, 1) == "1 person rated both"
+    assert similar(fitted, "genres").explain(0, np.array([1])) == ["shared genres: Sci-Fi"]
+    assert similar(fitted, "tfidf", fields="overview", stop_words="english").explain(0, np.array([1])) == [
+        "shared words: moon"
+    ]
+    assert similar(fitted, "ratings").explain(0, np.array([1])) == ["1 person rated both"]
 
 
 def user_knn(fitted, stars, people):
@@ -170,7 +181,9 @@ def item_knn(fitted, stars, people):
 
 
 def content(fitted, stars, people):
-    vectors = TfidfVectorizer(stop_words="english").fit_transform(joined(fitted, text.LABELS + text.PROSE))
+    vectors = TfidfVectorizer(stop_words="english").fit_transform(
+        joined(fitted, bag_of_words.LABELS + bag_of_words.PROSE)
+    )
     return cosine_similarity(pulls_of(stars[people]) @ vectors, vectors)
 
 
@@ -192,7 +205,7 @@ def graph(fitted, stars, people):
 
 
 def agrees(fitted, reference, people):
-    method = RECOMMEND[reference.__name__.replace("_", "-")](fitted)
+    method = recommender(fitted, reference.__name__.replace("_", "-"))
     expected = reference(fitted, stars_of(fitted), people)
     np.testing.assert_allclose(method.score(fitted.ratings.take(people)), expected, atol=1e-5)
     np.testing.assert_allclose(method.score(fitted.ratings.take(people[:1])), expected[:1], atol=1e-5)
@@ -205,55 +218,55 @@ def test_recommenders_equal_brute_force(reference, people):
 
 
 def test_factors_converge_to_least_squares(monkeypatch):
-    monkeypatch.setattr(factors, "ROUNDS", 60)
+    monkeypatch.setattr(als, "ITERATIONS", 60)
     fitted = replace(made_up())
-    stars, scores = stars_of(fitted), RECOMMEND["factors"](fitted).score(fitted.ratings)
-    films = RECOMMEND["factors"](fitted).films
+    stars, scores = stars_of(fitted), recommender(fitted, "factors").score(fitted.ratings)
+    films = recommender(fitted, "factors").item_factors
     people = np.linalg.lstsq(films.astype(float), scores.T, rcond=1e-5)[0].T
-    errors = (scores - pulls_of(stars)) * (stars > 0) + factors.UNSEEN * scores
-    gradient = errors.T @ people + factors.penalties((stars > 0).sum(axis=0), fitted)[:, None] * films
+    errors = (scores - pulls_of(stars)) * (stars > 0) + als.UNSEEN * scores
+    gradient = errors.T @ people + als.penalties((stars > 0).sum(axis=0), fitted)[:, None] * films
     assert abs(films).max() > 0.1
     assert abs(gradient).max() < 0.02
 
 
 @pytest.mark.parametrize("people", [12, 70])
 def test_ease_keeps_to_its_head_and_its_largest_weights(people, monkeypatch):
-    monkeypatch.setattr(links, "HEAD", 30)
-    monkeypatch.setattr(links, "WEIGHTS", 5)
-    weights = links.ease(made_up(people))
-    assert np.diff(weights.starts).tolist() == [5] * 30 + [0] * 10
-    assert weights.columns.max() < 30
+    monkeypatch.setattr(plain_ease, "HEAD", 30)
+    monkeypatch.setattr(plain_ease, "WEIGHTS", 5)
+    weights = plain_ease.PlainEASE.fit(made_up(people))
+    assert sorted(np.diff(weights.indptr)) == [0] * 10 + [5] * 30
+    assert np.diff(weights.indptr)[weights.indices].all()
 
 
 @pytest.mark.parametrize("name", ["user-knn", "item-knn", "ease", "factors", "graph"])
 def test_strangers_get_their_kind_of_film_and_a_true_reason(name):
-    method, taste = RECOMMEND[name](made_up()), Taste.of("new", [0, 2, 4, 6])  # watched, without stars
+    method, taste = recommender(made_up(), name), Taste.of("new", [0, 2, 4, 6])  # watched, without stars
     scores, nobody = method.score(Ratings.of([taste, Taste.of("empty", [])]))
     scores[taste.films] = -np.inf
     picks = np.argsort(-scores)[:5]
     assert (picks % 2 == 0).all()
     assert not nobody.any()
     if name == "user-knn":
-        assert method.why(taste, picks[0]).endswith("people most like you")
+        assert why(method, taste, picks[0]).endswith("people most like you")
     elif name != "factors":
         alone = method.score(Ratings.of([Taste.of("", [film]) for film in taste.films]))[:, picks[0]]
-        assert method.why(taste, picks[0]).startswith(f"because you watched Film {taste.films[alone.argmax()]}")
+        assert why(method, taste, picks[0]).startswith(f"because you watched Film {taste.films[alone.argmax()]}")
 
 
 @pytest.mark.parametrize("name", ["item-knn", "content", "ease", "factors", "graph"])
 def test_a_dislike_pushes_away_what_a_like_draws(name):
-    method, fan = RECOMMEND[name](made_up()), Taste.of("fan", [2], 5)
+    method, fan = recommender(made_up(), name), Taste.of("fan", [2], 5)
     liked, disliked = method.score(Ratings.of([fan, Taste.of("foe", [2], 1)]))
     pick = np.where(np.arange(40) == 2, -1, liked).argmax()
     assert disliked[pick] < 0 < liked[pick]
-    assert method.why(fan, pick) == "because you liked Film 2"
+    assert why(method, fan, pick) == "because you liked Film 2"
 
 
 def test_what_a_library_lacks_is_named():
     bare = model_of(Films.of({"id": "12", "title": ["Up", "Up Again"]}), Ratings.of([]))
-    for name in RECOMMEND.keys() - {"content"}:
+    for name in methods.RECOMMEND.keys() - {"content", "hybrid"}:
         with pytest.raises(MatineeError, match=f"{name} method needs ratings"):
-            RECOMMEND[name](bare)
+            recommender(bare, name)
     watches = replace(bare, ratings=Ratings.of([Taste.of("a", [0, 1])]))
     for fitted, name, options, message in [
         (bare, "ratings", {}, "needs ratings"),
@@ -281,14 +294,16 @@ def test_one_answer_imports_only_numpy():
 import sys
 from matinee.data.arrays import add_prefix
 from matinee.data.films import Films
-from matinee.data.options import SimilarOptions
+from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.ratings import Ratings, Taste
-from matinee.models import classic, fitted, words
+from matinee.models import fitted, words
+from matinee.pipeline import methods
 films, people = Films.of({"id": "12", "title": "AB", "genres": ["War", "War"]}), Ratings.of([Taste.of("a", [0, 1])])
-tiny = fitted.Fitted(films, people, add_prefix("words", words.fit(films)))
+tiny = fitted.Fitted(films, people, add_prefix("words", words.WordCounts.fit(fitted.Fitted(films, people, {}))))
 for name in "count", "tfidf", "ratings", "genres":
-    assert classic.SIMILAR[name](tiny, SimilarOptions()).score(0)[1] > 0.99
-assert all(classic.RECOMMEND[name](tiny).score(people).size for name in ("user-knn", "content", "popular"))
+    assert methods.similar_method(tiny, SimilarOptions(method=name)).score(0)[1] > 0.99
+for name in "user-knn", "content", "popular":
+    assert methods.recommender(tiny, RecommendOptions(method=name)).score(people).size
 assert not {"scipy", "numba"} & sys.modules.keys()
 """
     subprocess.run([sys.executable, "-c", script], check=True)

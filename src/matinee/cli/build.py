@@ -42,6 +42,9 @@ def arguments(parser: ArgumentParser) -> None:
         metavar="FIELD=NAME",
         help="which column holds a field, as in title=Name",
     )
+    parser.add_argument(
+        "--refit", action="store_true", help="fit a library again from its own data, and learn its live changes"
+    )
     for name, purpose in ENCODERS.items():
         help = f"{purpose}; MODEL is a Hugging Face name or a folder"
         parser.add_argument(f"--{name}", nargs="?", action=ModelOption, metavar="MODEL", help=help)
@@ -52,17 +55,18 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    if not args.sources:
+    if not args.sources and not args.refit:
         raise MatineeError("Name what to build from, as in: matinee build ml-latest-small")
     if not all("=" in column for column in args.column):
         raise MatineeError("Write --column as field=name, such as --column title=Name.")
     columns = dict(column.split("=", 1) for column in args.column)
     encoders = {name: model for name in ENCODERS if (model := getattr(args, name))}
     library = matinee.build(
-        *args.sources,
+        *args.sources or (),
         library=args.library,
         columns=columns,
         save=True,
+        refit=args.refit,
         engine=args.engine,
         master=args.master,
         **encoders,

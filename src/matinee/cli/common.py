@@ -1,7 +1,7 @@
 """What the commands share: options made from the dataclasses that define them, and opening the library."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import Field, fields
 from typing import Any, Literal, get_args, get_origin
 
@@ -11,7 +11,7 @@ from matinee.data.options import Filters, offered
 from matinee.library import Library
 
 
-def add_options(parser: ArgumentParser, kind: Any, methods: Sequence[str] = (), only: Collection[str] = ()) -> None:
+def add_options(parser: ArgumentParser, kind: Any, methods: Collection[str] = (), only: Collection[str] = ()) -> None:
     filters = parser.add_argument_group("filters")
     for spec in offered(kind, methods, only):
         flag = "-n" if spec.name == "n" else f"--{spec.name.replace('_', '-')}"
@@ -20,11 +20,11 @@ def add_options(parser: ArgumentParser, kind: Any, methods: Sequence[str] = (), 
         group.add_argument(flag, default=SUPPRESS, help=help, **_parsing(spec, methods))
 
 
-def _parsing(spec: Field[Any], methods: Sequence[str]) -> dict[str, Any]:
+def _parsing(spec: Field[Any], methods: Collection[str]) -> dict[str, Any]:
     """How argparse is to read an option."""
     types, metavar = (spec.type, *get_args(spec.type)), spec.name.rpartition("_")[2].upper()
     if spec.name == "method":
-        return {"choices": methods}
+        return {"choices": list(methods)}
     if choices := [each for each in types if get_origin(each) is Literal]:
         return {"choices": get_args(choices[0])}
     if spec.type is bool:

@@ -8,11 +8,11 @@ from matinee.cli.common import add_format, add_options, add_plot, open_library, 
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
+from matinee.data.reasons import listed
 from matinee.evaluation import PEOPLE, Report, write_split
 from matinee.evaluation.splits import SPLITS
 from matinee.library import Library
 from matinee.pipeline.methods import RECOMMEND
-from matinee.pipeline.phrases import listed
 
 # Each measure's heading and format.
 COLUMNS = {

@@ -89,7 +89,7 @@ def _csv(lists: list[Picks], key: str) -> None:
         stars += [f"predicted {name}" for name in people]
 
     def row(pick: Pick) -> list[Any]:
-        predicted = [pick.predicted, *pick.predictions.values()][: len(stars)]
+        predicted = [pick.predicted, *map(pick.predictions.get, people)][: len(stars)]
         return [_subject(pick.picks), pick.rank, *_facts(pick.film), pick.score, pick.why, pick.film.url, *predicted]
 
     output.write_csv([key, "rank", "id", "title", "year", "score", "why", "url", *stars], map(row, chain(*lists)))
@@ -106,7 +106,7 @@ def _table(picks: Picks, heading: str) -> None:
                 f"bold link {url}" if (url := pick.film.url) and url.isprintable() and " " not in url else "bold",
             ),
             (f"{output.bar(pick.score / most)} {pick.score:.2f}", "cyan"),
-            *((f"★ {value:.1f}", "yellow") for value in pick.predictions.values()),
+            *((f"★ {value:.1f}" if value else "", "yellow") for value in map(pick.predictions.get, people)),
             pick.why,
         ]
         for pick in picks

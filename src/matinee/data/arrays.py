@@ -105,11 +105,11 @@ class Texts:
 
 @dataclass(frozen=True, eq=False)
 class Sparse:
-    """Compressed sparse rows."""
+    """Compressed sparse rows, named as in SciPy."""
 
-    starts: Array
-    columns: Array
-    values: Array
+    indptr: Array
+    indices: Array
+    data: Array
 
     @classmethod
     def from_scipy(cls, matrix: Any) -> Self:
@@ -119,23 +119,23 @@ class Sparse:
     def to_scipy(self, width: int) -> Any:
         from scipy.sparse import csr_array
 
-        starts = self.starts.astype(np.int32) if self.starts[-1] < 2**31 else self.starts
-        return csr_array((self.values, self.columns, starts), shape=(len(self), width))
+        indptr = self.indptr.astype(np.int32) if self.indptr[-1] < 2**31 else self.indptr
+        return csr_array((self.data, self.indices, indptr), shape=(len(self), width))
 
     def arrays(self) -> Arrays:
-        return {"starts": self.starts, "columns": self.columns, "values": self.values}
+        return {"indptr": self.indptr, "indices": self.indices, "data": self.data}
 
     def __len__(self) -> int:
-        return len(self.starts) - 1
+        return len(self.indptr) - 1
 
     def row(self, row: int) -> tuple[Array, Array]:
-        span = slice(self.starts[row], self.starts[row + 1])
-        return self.columns[span], self.values[span]
+        span = slice(self.indptr[row], self.indptr[row + 1])
+        return self.indices[span], self.data[span]
 
     def take(self, rows: Array) -> Self:
-        places, lengths = spans(self.starts, rows)
-        return type(self)(starts_of(lengths), self.columns[places], self.values[places])
+        places, lengths = spans(self.indptr, rows)
+        return type(self)(starts_of(lengths), self.indices[places], self.data[places])
 
     def owners(self) -> Array:
         """The row of each entry."""
-        return np.arange(len(self), dtype=np.int32).repeat(np.diff(self.starts))
+        return np.arange(len(self), dtype=np.int32).repeat(np.diff(self.indptr))

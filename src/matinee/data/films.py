@@ -9,14 +9,18 @@ import numpy as np
 
 from matinee.data.arrays import Array, Arrays, Texts, add_prefix, strip_prefix
 
-# Text columns that hold several values, joined by "|". `aka` is other titles; `languages` is ISO 639-1 codes.
-LISTS = ("aka", "genres", "director", "cast", "keywords", "tags", "languages")
+# Text columns that hold several values, joined by "|". `aka` is other titles. Languages and countries are ISO codes.
+LISTS = ("aka", "genres", "director", "cast", "keywords", "tags", "languages", "countries")
 # `imdb` reads "tt0113277". `poster` is a URL or the path of a local image, and `trailer` the path of a local video.
-TEXTS = ("id", "title", "overview", "tagline", "series", "certificate", "imdb", "tmdb", "poster")
+# `suits` is one of SUITS.
+TEXTS = ("id", "title", "overview", "tagline", "series", "certificate", "suits", "imdb", "tmdb", "poster")
+SUITS = ("family", "teen", "adult")
 # `reviews` and `dialogue` are extracts of bounded length.
 # `votes` and `stars` (out of 5) are the catalogue's own figures, apart from any ratings.
-# `model_written` is 1 where facts came from the starter.
-NUMBERS = ("year", "runtime", "votes", "stars", "model_written")
+# `model_written` is 1 where facts came from the guide, whose estimates are `reach` (0 to 10) and `liking` (stars).
+NUMBERS = ("year", "runtime", "votes", "stars", "model_written", "reach", "liking")
+# Kept by a build, and never shown: the name of the film's entry in the guide, and the fields that the guide filled.
+BOOKKEEPING = ("guide_entry", "guide_fields")
 
 
 @dataclass(frozen=True, eq=False)

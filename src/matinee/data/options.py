@@ -19,7 +19,7 @@ def option(default: Any, help: str, least: float | None = None, most: float | No
     return field(default=default, metadata={"help": help, "least": least, "most": most})
 
 
-def offered(kind: Any, methods: Sequence[str], only: Collection[str]) -> list[Field[Any]]:
+def offered(kind: Any, methods: Collection[str], only: Collection[str]) -> list[Field[Any]]:
     """The options of a command or route: all of a kind or `only` some, and `method` if there are some to choose."""
     return [spec for spec in fields(kind) if (not only or spec.name in only) and (methods or spec.name != "method")]
 
@@ -67,7 +67,7 @@ class ListOptions(Filters):
     n: int = option(10, "how many films to list", 1, 1_000_000)
     method: str = option("hybrid", "how to score films")
     variety: float = option(0.0, "from 0 to 1: trade a little accuracy for less repetition", 0, 1)
-    obscurity: float = option(0.0, "from 0 to 1: move from crowd-pleasers to hidden gems", 0, 1)
+    obscurity: float = option(0.0, "from -1, the likeliest films regardless, to 1, hidden gems", -1, 1)
 
 
 @dataclass(frozen=True, kw_only=True)

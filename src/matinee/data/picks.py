@@ -1,5 +1,6 @@
 """A ranked list of films."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -22,8 +23,9 @@ class Pick:
 
     @property
     def predictions(self) -> dict[str, float]:
-        """The stars, out of 5, that each person is expected to give. Empty where the library has no stars."""
-        return {person: round(float(stars[self.rank - 1]), 2) for person, stars in self.picks.predictions.items()}
+        """The stars, out of 5, that each person is expected to give. Empty where there is nothing to go by."""
+        stars = {person: own.item(self.rank - 1) for person, own in self.picks.predictions.items()}
+        return {person: round(value, 2) for person, value in stars.items() if not math.isnan(value)}
 
     @property
     def predicted(self) -> float | None:

@@ -19,11 +19,11 @@ from matinee.data.films import Films
 from matinee.data.options import RecommendOptions
 from matinee.data.progress import track
 from matinee.data.ratings import LIKED, Ratings, Taste
+from matinee.data.selection import Selection
 from matinee.evaluation.trial import Trial
 from matinee.pipeline import lists, methods
-from matinee.pipeline.filters import Selection
-from matinee.pipeline.hybrid import HybridRecommender
-from matinee.pipeline.rerank import arrange
+from matinee.pipeline.rerank import rerank
+from matinee.pipeline.stars import StarPredictor
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +72,7 @@ def enter(method: Method, notes: list[str]) -> tuple[str, Entrant]:
 def _built_in(name: str, trial: Trial, options: RecommendOptions, selection: Selection) -> Answer:
     fitted, options = trial.fitted, replace(options, method=name)
     start = time.perf_counter()
-    methods.for_people(fitted, options)  # fits it
+    methods.recommender(fitted, options)  # fits it
     fitted_ = time.perf_counter()
     top = _empty_lists(trial, options)
     for places, picks in zip(top, lists.recommend_to_all(fitted, trial.shown, options, selection), strict=True):
@@ -89,7 +89,7 @@ def _empty_lists(trial: Trial, options: RecommendOptions) -> Array:
 
 
 def _predicted_stars(trial: Trial) -> Array:
-    predict = trial.fitted.cached(HybridRecommender, False).predict
+    predict = trial.fitted.cached(StarPredictor).estimate
     people = track("Predicting stars", range(len(trial.shown)))
     return np.concatenate([predict(trial.shown.between(p, p + 1), trial.hidden[p].films[None])[0] for p in people])
 
@@ -119,7 +119,7 @@ def _scored(score: Scorer, trial: Trial, options: RecommendOptions, selection: S
             scores = scores[0]
         scores[np.isnan(scores) | ~selection.allowed] = -np.inf
         scores[trial.shown[person].films] = -np.inf
-        rows = arrange(trial.fitted, np.arange(len(films)), scores, options)[0]
+        rows = rerank(trial.fitted, np.arange(len(films)), scores, options)[0]
         top[person, : len(rows)] = rows
     return Answer(top, np.concatenate(stars) if len(stars) == len(top) else None, None, time.perf_counter() - start)
 

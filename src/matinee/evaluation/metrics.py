@@ -30,10 +30,9 @@ def novelty(fitted: Fitted, top: Array) -> Array:
 def diversity(fitted: Fitted, top: Array) -> Array:
     """One less the mean cosine of each list's pairs of films, over their content. NaN where there is no content."""
     content, likeness, pairs = fitted.cached(Content), np.zeros(len(top)), np.zeros(len(top))
-    fields = content.by_field(dict.fromkeys(ALIKE_IN, 1))
     for person, films in enumerate(top):
-        terms = content.matrix(films[films >= 0], fields)
-        owners, columns, weights = (each[terms.values > 0] for each in (terms.owners(), terms.columns, terms.values))
+        terms = content.matrix(films[films >= 0], lambda field: field.name in ALIKE_IN)
+        owners, columns, weights = (each[terms.data > 0] for each in (terms.owners(), terms.indices, terms.data))
         weights = weights / np.sqrt(np.bincount(owners, weights**2))[owners]
         # The square of a sum of unit vectors is their number plus the cosines of all their ordered pairs.
         total, count = np.bincount(np.unique(columns, return_inverse=True)[1], weights), len(np.unique(owners))

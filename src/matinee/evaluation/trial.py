@@ -11,9 +11,10 @@ from matinee.data.arrays import Array
 from matinee.data.dataset import Dataset
 from matinee.data.ratings import Ratings
 from matinee.evaluation.splits import Split, moved
+from matinee.models.encoders import meaning
 from matinee.models.fitted import Fitted
 
-MEANING = "vectors.meaning.directions"  # slow to encode, and owes nothing to ratings
+MEANING = f"{meaning.ENCODED}.vectors"  # slow to encode, and owes nothing to ratings
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +32,11 @@ class Trial:
         films = replace(split.films, texts={f: texts for f, texts in split.films.texts.items() if f != "tags"})
         dataset = building.by_fame(Dataset(films, split.known))
         order = np.array([films.texts["id"].find(id) for id in dataset.films.text("id")])
-        if MEANING in whole.arrays and "tags" not in whole.films:
-            arrays = building.fit(dataset, vectors={MEANING: whole.arrays[MEANING][split.rows[order]]})
-        else:
-            arrays = building.fit(dataset)
-            if MEANING in whole.arrays:
-                notes.append("Meaning is left out: it was read from tags too, which leak. Build without the tags.")
+        vectors = {}
+        if MEANING in whole.arrays and "tags" in whole.films:
+            notes.append("Meaning is left out: it was read from tags too, which leak. Build without the tags.")
+        elif MEANING in whole.arrays:
+            vectors[MEANING] = whole.arrays[MEANING][split.rows[order]]
+        fitted = building.fit(dataset, vectors)
         among = None if split.among is None else order.argsort()[split.among]
-        fitted = Fitted(dataset.films, dataset.ratings, arrays)
         return cls(fitted, moved(split.shown, order), moved(split.hidden, order), among, time.perf_counter() - start)

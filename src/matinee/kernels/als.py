@@ -15,9 +15,7 @@ def improve(factors: Array, rows: Sparse, fixed: Array, shared: Array, l2: Array
 
     def solve(top: int) -> None:
         span = slice(top, top + 256)
-        _solve(
-            factors[span], np.array(rows.starts[top : top + 257]), rows.columns, rows.values, fixed, shared, l2[span]
-        )
+        _solve(factors[span], np.array(rows.indptr[top : top + 257]), rows.indices, rows.data, fixed, shared, l2[span])
 
     with blas_on_one_thread():
         list(in_parallel(solve, range(0, len(rows), 256)))

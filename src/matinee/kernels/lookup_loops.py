@@ -85,7 +85,7 @@ def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Arr
 
 
 @kernel
-def sum_holders(
+def sum_postings(
     starts: Array, holders: Array, size: int, terms: Array, worth: Array, films: Array, sums: Array
 ) -> None:
     places = np.empty(size, np.uint32)

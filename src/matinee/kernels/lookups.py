@@ -77,7 +77,7 @@ def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Arr
 
 
 @_for_each_person
-def sum_holders(
+def sum_postings(
     starts: Array, holders: Array, size: int, terms: Array, worth: Array, films: Array, sums: Array
 ) -> None:
     """Begin `films` with the holders of each term. Add the terms' worth to `sums`, at each film's last place."""

@@ -33,7 +33,7 @@ def nearest(
     films, scores = np.zeros((height, k), np.int32), np.full((height, k), -np.inf, np.float32)
     if not k:
         return films, scores
-    triangle = Triangle.of(groups.starts, groups.columns, groups.values, height)
+    triangle = Triangle.of(groups.indptr, groups.indices, groups.data, height)
     width = height + LANES
     floors, open_ = np.full(width, -np.inf, np.float32), np.zeros(width, bool)  # a floor is the worst of a full list
     open_[:height] = True if allowed is None else allowed

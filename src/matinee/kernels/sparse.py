@@ -16,19 +16,19 @@ def product(left: Sparse, right: Sparse, width: int) -> Array:
     if len(left) != 1:
         block: Array = (left.to_scipy(len(right)) @ right.to_scipy(width)).toarray()
         return block
-    places, lengths = spans(right.starts, left.columns)
-    terms = right.values.take(places) * left.values.repeat(lengths)
+    places, lengths = spans(right.indptr, left.indices)
+    terms = right.data.take(places) * left.data.repeat(lengths)
     sums = np.zeros(width, terms.dtype)
-    np.add.at(sums, right.columns.take(places), terms)
+    np.add.at(sums, right.indices.take(places), terms)
     return sums[None]
 
 
 def transposed(matrix: Sparse, width: int) -> Sparse:
-    if len(matrix.columns) > 2**23:  # worth SciPy's import
+    if len(matrix.indices) > 2**23:  # worth SciPy's import
         return Sparse.from_scipy(matrix.to_scipy(width).T)
-    order = np.sort(matrix.columns.astype(np.int64) << 32 | np.arange(len(matrix.columns))).astype(np.int32)
-    starts = starts_of(np.bincount(matrix.columns, minlength=width))
-    return Sparse(starts, matrix.owners()[order], matrix.values[order])
+    order = np.sort(matrix.indices.astype(np.int64) << 32 | np.arange(len(matrix.indices))).astype(np.int32)
+    starts = starts_of(np.bincount(matrix.indices, minlength=width))
+    return Sparse(starts, matrix.owners()[order], matrix.data[order])
 
 
 def inverse_norms(owners: Array, values: Array, count: int) -> Array:
@@ -40,8 +40,8 @@ def inverse_norms(owners: Array, values: Array, count: int) -> Array:
 
 def unit_rows(matrix: Sparse) -> Sparse:
     owners = matrix.owners()
-    scales = inverse_norms(owners, matrix.values, len(matrix))
-    return replace(matrix, values=(matrix.values * scales[owners]).astype(np.float32))
+    scales = inverse_norms(owners, matrix.data, len(matrix))
+    return replace(matrix, data=(matrix.data * scales[owners]).astype(np.float32))
 
 
 def from_lists(columns: Array, values: Array) -> Sparse:

@@ -2,10 +2,13 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from contextvars import copy_context
+from operator import call
 from typing import Any, TypeVar, cast
+
+from matinee.data.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -40,3 +43,8 @@ def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
             yield running.popleft().result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
+
+
+def run_all(label: str, jobs: Sequence[Callable[[], R]]) -> list[R]:
+    """Run the jobs in parallel, as one step of the progress."""
+    return [result for _, result in zip(track(label, jobs), in_parallel(call, jobs), strict=True)]

@@ -1,1 +1,1 @@
-"""One module an idea: fitting gives named arrays, scoring gives numbers."""
+"""One file a model. `base.py` says what a model is, and `registry.py` lists those of the default method."""

@@ -1,37 +1,55 @@
-"""EASE over the popular head, pruned: which films speak for which, once all others are accounted for."""
+"""EASE (Steck 2019) over the popular head, pruned: which films speak for which, once all others are accounted for."""
 
 from dataclasses import asdict
-from functools import partial
+from functools import cached_property, partial
 
-from matinee.data.arrays import Array, Arrays, add_prefix
+from matinee.data.arrays import Array, Arrays
 from matinee.data.ratings import Ratings
 from matinee.kernels.dense import ease_by_people, ease_weights, strongest
 from matinee.kernels.gram import as_dense, gram
+from matinee.models.base import Model, Relation, Signal
+from matinee.models.fitted import Fitted
 from matinee.models.partitions import PartitionedRatings
-from matinee.models.relations import Links
+from matinee.models.popularity import Popularity
+from matinee.models.relations import Head, ItemNeighbours
 
-LINKS = 128
+NEIGHBOURS = 128  # weights kept for each film, of either sign
 ENJOYED = 3.0  # stars from which a viewing counts
+L2, L2_GROWTH = 40, 0.35  # the penalty is L2 times the best-known film's viewers to the power L2_GROWTH
 
 
-def _enjoyed(block: Ratings) -> tuple[Array, Array]:
+class EASE(Model):
+    name = "ease"
+    needs_ratings = True
+    requires = (Popularity,)
+
+    @classmethod
+    def fit(cls, fitted: Fitted, ratings: PartitionedRatings) -> Arrays:
+        head = fitted.cached(Popularity).head()
+        if not len(head):
+            return {}
+        if not ratings.others and len(ratings.sample) < len(head) / 2:
+            enjoyed = as_dense(*_enjoyed(ratings.sample, head), None, len(head))
+            weights = ease_by_people(enjoyed, _penalty(enjoyed.sum(0)))
+        else:
+            pairs = ratings.map_reduce(partial(_count_pairs, head=head), threaded=True)["gram"]
+            weights = ease_weights(pairs, _penalty(pairs.diagonal()))
+        return asdict(ItemNeighbours.within(head, *strongest(weights, NEIGHBOURS, signed=False)))
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        signal = Signal("ease", needs_ratings=True, retrieval_weight=1, prior_weight=4, tie=0.04)
+        return [Relation(ItemNeighbours(**self.arrays), [signal])]
+
+
+def _enjoyed(block: Ratings, head: Head) -> tuple[Array, Array]:
     block = block.where(~(block.stars < ENJOYED))
-    return block.starts, block.films
+    return block.starts, head.number(block.films)
 
 
-def _penalty(fans: Array) -> float:
-    return float(40 * fans.max(initial=1) ** 0.35)
+def _count_pairs(block: Ratings, head: Head) -> Arrays:
+    return {"gram": gram(*_enjoyed(block, head), None, len(head))}
 
 
-def count(block: Ratings, head: int) -> Arrays:
-    return {"gram": gram(*_enjoyed(block), None, head)}
-
-
-def fit(crowd: PartitionedRatings, head: int) -> Arrays:
-    if not crowd.others and len(crowd.sample) < head / 2:
-        enjoyed = as_dense(*_enjoyed(crowd.sample), None, head)
-        weights = ease_by_people(enjoyed, _penalty(enjoyed.sum(0)))
-    else:
-        pairs = crowd.total(partial(count, head=head), threaded=True)["gram"]
-        weights = ease_weights(pairs, _penalty(pairs.diagonal()))
-    return add_prefix("ease", asdict(Links.of(*strongest(weights, LINKS, signed=False))))
+def _penalty(viewers: Array) -> float:
+    return float(L2 * viewers.max(initial=1) ** L2_GROWTH)

@@ -1,18 +1,18 @@
-"""Everything a method may read, and the two shapes that a method can take."""
+"""A library in memory: its films, its ratings, and the arrays that were fitted to them."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol, TypeVar
+from typing import Any, Self, TypeVar
 
-from matinee.data.arrays import Array, Arrays
+from matinee.data.arrays import Array, Arrays, strip_prefix
 from matinee.data.films import Films
-from matinee.data.ratings import Ratings, Taste, no_films
+from matinee.data.ratings import Ratings, no_films
 
 T = TypeVar("T")
+DiskCache = Callable[[str, Callable[[], Arrays]], Arrays]
 
 
-def not_kept(name: str, fit: Callable[[], Arrays]) -> Arrays:
+def no_disk_cache(name: str, fit: Callable[[], Arrays]) -> Arrays:
     return fit()
 
 
@@ -20,49 +20,27 @@ def not_kept(name: str, fit: Callable[[], Arrays]) -> Arrays:
 class Fitted:
     films: Films
     ratings: Ratings
-    arrays: Arrays  # what the build fitted, each under its signal's name
-    # For what is too slow to fit in every build: fits on first use, and keeps the result beside the library.
-    kept: Callable[[str, Callable[[], Arrays]], Arrays] = not_kept
+    arrays: Arrays  # each under the name of its model
+    disk: DiskCache = no_disk_cache
+    built: "Fitted | None" = None  # the library as it was built, if films have been added or changed since
     withdrawn: Array = field(default_factory=no_films)  # never to be listed
-    _parts: dict[Any, Any] = field(default_factory=dict, init=False)
+    _cache: dict[Any, Any] = field(default_factory=dict, init=False)
 
-    def having(self, arrays: Arrays) -> "Fitted":
-        """With these arrays too."""
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        return cls(Films.load(strip_prefix("films", arrays)), Ratings.load(strip_prefix("ratings", arrays)), arrays)
+
+    def with_arrays(self, arrays: Arrays) -> Self:
         return replace(self, arrays={**self.arrays, **arrays})
+
+    def disk_cache(self, name: str, fit: Callable[[], Arrays]) -> Arrays:
+        """What is fitted on first use, and then kept beside the library. Films that changed live pass that by."""
+        return fit() if self.built else self.disk(name, fit)
 
     def cached(self, make: Callable[..., T], *settings: Any) -> T:
         """`make(self, *settings)`, made once."""
         key = (make, *settings)
-        if key not in self._parts:
-            self._parts[key] = make(self, *settings)
-        part: T = self._parts[key]
-        return part
-
-
-class FilmMethod(Protocol):
-    """A classic way to say how alike films are."""
-
-    def score(self, film: int) -> Array:
-        """A score for every film; -inf where the two have nothing in common."""
-
-    def nearest(self, k: int, allowed: Array) -> tuple[Array, Array]:
-        """Each film's best `k` others among the allowed, and their scores, padded with -inf."""
-
-    def why(self, film: int, other: int) -> str: ...
-
-
-class Indexed(ABC):
-    """A method that finds a film's neighbours without scoring every other."""
-
-    @abstractmethod
-    def near(self, film: int, allowed: Array, k: int) -> tuple[Array, Array]:
-        """Allowed others, among them the best `k`, and their scores."""
-
-
-class PersonMethod(Protocol):
-    """A classic way to score films for people."""
-
-    def score(self, people: Ratings) -> Array:
-        """People by films; 0 where the method has nothing to say."""
-
-    def why(self, taste: Taste, film: int) -> str: ...
+        if key not in self._cache:
+            self._cache[key] = make(self, *settings)
+        made: T = self._cache[key]
+        return made

@@ -1,4 +1,4 @@
-"""Everyone's ratings as signals see them: a bounded sample at hand, and sums over all."""
+"""Everyone's ratings as models see them: a bounded sample at hand, and sums over all."""
 
 import zlib
 from collections.abc import Callable, Iterable
@@ -12,8 +12,8 @@ from matinee.data.arrays import Array, Arrays
 from matinee.data.ratings import Ratings
 from matinee.kernels.threads import in_parallel
 
-SAMPLE = 8000  # people
-BLOCK = 2**21  # ratings
+SAMPLE = 8000  # people, from whom is learnt whatever is not a sum
+BLOCK = 2**21  # ratings in a partition
 Count = Callable[[Ratings], Arrays]
 
 
@@ -32,23 +32,23 @@ class PartitionedRatings:
     sample: Ratings
     # Sums a count over the people outside the sample, if any. Its flag says that the count runs its own threads.
     others: Callable[[Count, bool], Arrays] | None = None
+    size: int = 0  # how many ratings there are in all, if there are others
 
     @classmethod
     def of(cls, ratings: Ratings) -> Self:
         drawn = lots(ratings.people).argsort(kind="stable")
         if len(ratings) <= SAMPLE:
             return cls(ratings.take(drawn))
-        others = ratings.where(np.isin(np.arange(len(ratings)), drawn[SAMPLE:]).repeat(ratings.lengths))
+        is_other = np.isin(np.arange(len(ratings)), drawn[SAMPLE:])
+        others = ratings.where(is_other.repeat(ratings.lengths))
         blocks = list(others.blocks(BLOCK))
-        return cls(
-            ratings.take(drawn[:SAMPLE]),
-            lambda count, threaded: count(others) if threaded else reduce(add, in_parallel(count, blocks)),
-        )
 
-    def total(self, count: Count, threaded: bool = False) -> Arrays:
+        def count_others(count: Count, threaded: bool) -> Arrays:
+            return count(others) if threaded else reduce(add, in_parallel(count, blocks))
+
+        return cls(ratings.take(drawn[:SAMPLE]), count_others, len(ratings.films))
+
+    def map_reduce(self, count: Count, threaded: bool = False) -> Arrays:
+        """The sum of `count` over partitions of whole people, on threads or on Spark."""
         total = count(self.sample)
         return add(self.others(count, threaded), total) if self.others else total
-
-    def watched(self, films: int) -> Array:
-        """How many people watched each film."""
-        return self.total(lambda block: {"watched": np.bincount(block.films, minlength=films)})["watched"]

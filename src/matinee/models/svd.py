@@ -1,69 +1,161 @@
-"""Films as vectors: the main directions along which people's watching, liking and opinions differ."""
+"""Film embeddings by truncated SVD of who watched, who liked, and who rated above or below the usual.
 
-from functools import partial
-from typing import Any
+PureSVD (Cremonesi, Koren and Turrin 2010), with popular films and keen raters played down. The basis is found on the
+sample by subspace iteration (Halko, Martinsson and Tropp 2011), and sharpened by one Nyström step over everyone.
+"""
+
+from functools import cached_property, partial
+from typing import Any, ClassVar
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, add_prefix
+from matinee.data.arrays import Array, Arrays
 from matinee.data.ratings import LIKED, Ratings
+from matinee.data.splice import resized
+from matinee.kernels.subspace import main_directions, whiten
+from matinee.models.base import FilmUpdate, Model, Relation, Signal
+from matinee.models.fitted import Fitted
 from matinee.models.partitions import PartitionedRatings
-from matinee.models.popularity import surprises
-from matinee.models.relations import unit
+from matinee.models.popularity import Popularity, residuals
+from matinee.models.relations import Embeddings, Query, unit
 
-# For each space: its size, the direction from which weaker ones fade, and how far well-known films are played down.
-SPACES = {"watched": (96, 30, 0.3), "liked": (48, 20, 0.2), "opinion": (32, 4, 0.25)}
+OVERSAMPLING = 16  # more directions than are kept, which makes those more exact
+USER_DAMPING = 0.4  # a person's row is divided by their number of ratings to this power
+COUNT_SMOOTHING = 3  # added to a film's viewers before they are damped
+PEOPLE_PER_DIRECTION = 20  # fewer people bear out fewer directions
+GUESSED_DIMENSIONS = 64  # content says little about the weaker ones
+CONFIDENT_RATINGS = 12  # with this many, a film's embedding is half believed
 
 
-def _matrix(block: Ratings, space: str, scales: Array, usual_stars: Array) -> Any:
-    if space == "liked":
-        block = block.where(block.stars >= LIKED)
-    values = surprises(block, usual_stars) if space == "opinion" else block.weights()
+class SVD(Model):
+    needs_ratings = True
+    requires = (Popularity,)
+
+    dimensions: ClassVar[int]
+    knee: ClassVar[int]  # the direction from which weaker ones fade, as in EASE, instead of being cut off
+    item_damping: ClassVar[float]  # a film's column is divided by its number of viewers to this power
+    is_guessed: ClassVar[bool] = True  # for films with no ratings
+    signals: ClassVar[tuple[Signal, Signal]]  # the cosine and the dot product
+
+    @staticmethod
+    def entries(block: Ratings, expected_stars: Array) -> tuple[Ratings, Array]:
+        """The ratings that are in the matrix, and their values."""
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, fitted: Fitted, ratings: PartitionedRatings) -> Arrays:
+        popularity = fitted.cached(Popularity)
+        scales = ((popularity.watched + COUNT_SMOOTHING) ** -cls.item_damping).astype(np.float32)
+        matrix_of = partial(_matrix, entries=cls.entries, scales=scales, expected_stars=popularity.expected_stars)
+        if not len(ratings.sample.films):
+            return {}
+        sample = matrix_of(ratings.sample)
+        if not sample.data.any():  # not count_nonzero, which would sort the ratings' own films in place
+            return {}
+        basis = main_directions(sample, cls.dimensions + OVERSAMPLING)
+        gram_times_basis = ratings.map_reduce(partial(_gram_times, matrix_of=matrix_of, basis=basis))
+        product = gram_times_basis["product"].astype(np.float32)
+        roots = product @ whiten(basis.T @ product)[0]
+        rotation, eigenvalues = whiten(roots.T @ roots)
+        knee = min(cls.knee, len(ratings.sample) // PEOPLE_PER_DIRECTION, len(eigenvalues) - 1)
+        fading = np.sqrt(eigenvalues / (eigenvalues + eigenvalues[knee])).astype(np.float32)
+        unit_vectors, norms = unit(roots @ (rotation * fading)[:, : cls.dimensions])
+        return {"unit_vectors": unit_vectors, "norms": np.stack([norms * scales, norms / scales], 1)}
+
+    def extend(self, update: FilmUpdate) -> Arrays:
+        return {name: resized(array, len(update.order)) for name, array in self.arrays.items()}
+
+    def cold_start_targets(self, films: Array) -> Array:
+        width = GUESSED_DIMENSIONS if self.is_guessed else 0
+        targets: Array = self.arrays["unit_vectors"][films, :width] * self.arrays["norms"][films, 1:]
+        return targets
+
+    def with_guesses(self, films: Array, guesses: Array) -> Arrays:
+        unit_vectors = self.arrays["unit_vectors"].copy()
+        norms = self.arrays["norms"].copy()
+        unit_vectors[films] = 0
+        unit_vectors[films, : guesses.shape[1]], norms[films, 1] = unit(guesses)
+        best_known = np.flatnonzero(self.fitted.cached(Popularity).watched)[: len(norms) // 10 + 1]
+        norms[films, 0] = np.median(norms[best_known, 0])  # in a history, it counts as a well-known film would
+        return {"unit_vectors": unit_vectors, "norms": norms}
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        return [Relation(Embeddings(**self.arrays), self.signals)]
+
+    def similarity(self, films: Array, others: Array) -> Array:
+        cosines = Embeddings(self.arrays["unit_vectors"]).affinity(Query.each(films), others)
+        similarity: Array = cosines[None, :, 0, 0].clip(0)
+        return similarity
+
+    def confidence(self, films: Array) -> Array:
+        watched = self.fitted.cached(Popularity).watched[films]
+        return np.sqrt(watched / (watched + CONFIDENT_RATINGS), dtype=np.float32)
+
+
+class WatchedSVD(SVD):
+    name = "watched_svd"
+    dimensions = 96
+    knee = 30
+    item_damping = 0.3
+    signals = (
+        Signal(
+            "watched",
+            similarity_weight=0.8,
+            finds_similar=True,
+            tie=0.5,
+            phrase="watched by the same people",
+            phrase_from=0.25,
+        ),
+        Signal("watched dot", retrieval_weight=1, prior_weight=3),
+    )
+
+    @staticmethod
+    def entries(block: Ratings, expected_stars: Array) -> tuple[Ratings, Array]:
+        return block, block.weights()
+
+
+class LikedSVD(SVD):
+    name = "liked_svd"
+    dimensions = 48
+    knee = 20
+    item_damping = 0.2
+    signals = (
+        Signal("liked", similarity_weight=0.4, tie=0.7, phrase="liked by the same people", phrase_from=0.5),
+        Signal("liked dot"),
+    )
+
+    @staticmethod
+    def entries(block: Ratings, expected_stars: Array) -> tuple[Ratings, Array]:
+        liked = block.where(block.stars >= LIKED)
+        return liked, liked.weights()
+
+
+class OpinionSVD(SVD):
+    name = "opinion_svd"
+    dimensions = 32
+    knee = 4
+    item_damping = 0.25
+    is_guessed = False
+    signals = (
+        Signal("opinion", weightings=("watched", "liked", "opinion", "last10"), needs_ratings=True),
+        Signal("opinion dot", weightings=("watched", "liked", "opinion", "last10"), needs_ratings=True),
+    )
+
+    @staticmethod
+    def entries(block: Ratings, expected_stars: Array) -> tuple[Ratings, Array]:
+        return block, residuals(block, expected_stars)
+
+
+def _matrix(block: Ratings, entries: Any, scales: Array, expected_stars: Array) -> Any:
+    """People by films, damped on both sides."""
+    block, values = entries(block, expected_stars)
     values *= scales[block.films]
-    values *= (np.maximum(block.lengths, 1) ** -0.4).astype(np.float32).repeat(block.lengths)
+    values *= (np.maximum(block.lengths, 1) ** -USER_DAMPING).astype(np.float32).repeat(block.lengths)
     return block.matrix(values).to_scipy(len(scales))
-
-
-def _whiten(covariance: Array) -> tuple[Array, Array]:
-    """The directions that hold anything, strongest first, each divided by its strength; and the squared strengths."""
-    strengths, directions = np.linalg.eigh(covariance.astype(np.float64))
-    keep = np.flatnonzero(strengths > 1e-6 * strengths.max(initial=0))[::-1]
-    return (directions[:, keep] / np.sqrt(strengths[keep])).astype(np.float32), strengths[keep]
-
-
-def main_directions(matrix: Any, size: int) -> Array:
-    """Columns that nearly span a sparse matrix's strongest right singular vectors, by subspace iteration."""
-    from scipy.linalg import qr
-
-    rows = np.random.default_rng(0).standard_normal((matrix.shape[0], min(size, *matrix.shape)), np.float32)
-    for _ in range(3):
-        rows = qr(matrix @ (matrix.T @ rows), mode="economic", check_finite=False)[0]
-    columns: Array = matrix.T @ rows
-    return columns @ _whiten(columns.T @ columns)[0]
 
 
 def _gram_times(block: Ratings, matrix_of: Any, basis: Array) -> Arrays:
     matrix = matrix_of(block)
-    # In doubles, so that the sum hardly depends on how people are cut into blocks.
+    # In doubles, so that the sum hardly depends on how people are cut into partitions.
     return {"product": matrix.T @ (matrix @ basis).astype(float)}
-
-
-def fit(space: str, crowd: PartitionedRatings, popularity: Arrays) -> Arrays:
-    """The sample finds a rough basis; one sum over everyone sharpens it (Nyström) and reaches every rated film."""
-    size, knee, damping = SPACES[space]
-    scales = ((popularity["watched"] + 3) ** -damping).astype(np.float32)
-    matrix_of = partial(
-        _matrix, space=space, scales=scales, usual_stars=popularity["mean"] + popularity["traits"][:, 1]
-    )
-    sample = matrix_of(crowd.sample)
-    if not sample.data.any():  # not count_nonzero, which would sort the ratings' own films in place
-        return {}
-    basis = main_directions(sample, size + 16)
-    product = crowd.total(partial(_gram_times, matrix_of=matrix_of, basis=basis))["product"].astype(np.float32)
-    roots = product @ _whiten(basis.T @ product)[0]
-    rotation, strengths = _whiten(roots.T @ roots)
-    # As in EASE, weak directions fade instead of being cut off.
-    fading = strengths[min(knee, len(crowd.sample) // 20, len(strengths) - 1)]
-    kept = np.sqrt(strengths / (strengths + fading)).astype(np.float32)
-    directions, lengths = unit(roots @ (rotation * kept)[:, :size])
-    return add_prefix(space, {"directions": directions, "lengths": np.stack([lengths * scales, lengths / scales], 1)})

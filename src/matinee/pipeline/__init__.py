@@ -1,1 +1,1 @@
-"""Candidates, blend, filters, variety and reasons, written once for every method."""
+"""One file a stage: retrieve, features, rank, calibrate, rerank, explain, group; and similar, search and filters."""

@@ -1,75 +1,62 @@
-"""Everything the signals say about candidates for a person, as one named stack of features."""
+"""Features: everything that the models say about candidates for a person, as one named stack."""
 
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import lru_cache, partial
 
 import numpy as np
 
-from matinee.data.arrays import Array, strip_prefix
-from matinee.models import popularity
-from matinee.models.content import Content
+from matinee.data.arrays import Array
+from matinee.data.ratings import Ratings
+from matinee.models.base import Feature, Relation, Signal
 from matinee.models.fitted import Fitted
-from matinee.models.histories import WEIGHINGS, Histories
-from matinee.models.relations import Links, Terms, Vectors
+from matinee.models.histories import WEIGHTINGS, Histories
+from matinee.models.item_stats import ItemStats
+from matinee.models.registry import fitted_models
 
-# How far a shared term of each field goes to make a film a candidate.
-LEADS = {
-    "genres": 0.1,
-    "director": 0.2,
-    "cast": 0.3,
-    "keywords": 0.6,
-    "series": 0.3,
-    "title": 0.2,
-    "tags": 0.3,
-    "plot": 0.6,
-    "kind": 0.3,
-}
+
+def feature_name(signal: Signal, weighting: str) -> str:
+    return f"{signal.name}/{weighting}"
+
+
+def histories_of(fitted: Fitted, people: Ratings) -> Histories:
+    """The last few are kept, since a list's reasons and stars ask for them again."""
+    return fitted.cached(_weigher)(people)
+
+
+def _weigher(fitted: Fitted) -> Callable[[Ratings], Histories]:
+    return lru_cache(2)(partial(Histories.of, expected_stars=fitted.cached(ItemStats).expected_stars))
 
 
 class FeatureExtractor:
-    def __init__(self, fitted: Fitted) -> None:
-        def tables(shape: str) -> dict[str, dict[str, Array]]:
-            arrays = strip_prefix(shape, fitted.arrays)
-            return {name: strip_prefix(name, arrays) for name in sorted({key.partition(".")[0] for key in arrays})}
+    """Works out the `wanted` features, and any others that come with them; by default, all."""
 
-        self.content = fitted.cached(Content)
-        self.watched = fitted.arrays["popularity.watched"]
-        self._leads = self.content.by_field(LEADS) @ self.content.terms.fields
-        self.popularity = popularity.Popularity(strip_prefix("popularity", fitted.arrays))
-        self.vectors = {name: Vectors(**arrays) for name, arrays in tables("vectors").items()}
-        self.links = {name: Links(**arrays) for name, arrays in tables("links").items()}
-        self.tables: list[Links | Terms] = [*self.links.values(), self.content.personal]
-        self.channels = [
-            *(
-                f"{name} {kind}"
-                for name, v in self.vectors.items()
-                for kind in ["cosine", "dot"][: 1 + (v.lengths is not None)]
-            ),
-            *self.links,
-            *self.content.personal_fields,
-        ]
-        self.names = [f"{channel}/{weighing}" for channel in self.channels for weighing in WEIGHINGS]
-        self.names += popularity.FEATURES
-        weigh = partial(Histories.of, usual_stars=self.popularity.usual_stars, spaces=self.vectors)
-        self.histories = lru_cache(2)(weigh)  # a list's reasons ask for them again
+    def __init__(self, fitted: Fitted, wanted: Collection[str] | None = None) -> None:
+        def is_wanted(features: Sequence[Feature]) -> bool:
+            return any(wanted is None or feature.name in wanted for feature in features)
 
-    def related(self, films: Array, weights: Array | None = None) -> tuple[Array, Array]:
-        return self.content.related(films, self._leads if weights is None else weights[..., None] * self._leads)
+        models = fitted_models(fitted)
+        relations = [relation for model in models for relation in model.relations]
+        self.relations = [relation for relation in relations if is_wanted(list(_features_of(relation)))]
+        self.models = [model for model in models if is_wanted(model.features)]
+        self.features = [feature for relation in self.relations for feature in _features_of(relation)]
+        self.features += [feature for model in self.models for feature in model.features]
+        self.columns = {feature.name: column for column, feature in enumerate(self.features)}
 
-    def features(self, people: Histories, candidates: Array, recent: bool = False) -> Array:
-        """People by names by candidates. What follows what is left at zero unless the question is `recent`."""
-        shape = len(people), -1, candidates.shape[1]
-        sums = [space.along(people.tastes[name], candidates) for name, space in self.vectors.items()]
-        for table in self.tables:
-            if table is self.links.get("after") and not recent:
-                sums.append(np.zeros((len(people), len(WEIGHINGS), candidates.shape[1]), np.float32))
-            else:
-                sums.append(table.affinity(people.films, people.weights, candidates))
-        alone = self.popularity.features(people, candidates)
-        return np.concatenate([*(each.reshape(shape) for each in sums), alone], 1)
+    def extract(self, histories: Histories, candidates: Array, affinities: Sequence[Array] | None = None) -> Array:
+        """People by features by candidates. A caller who has the relations' `affinities` already may give them."""
+        if affinities is None:
+            affinities = [relation.table.affinity(histories, candidates) for relation in self.relations]
+        stack = [affinity.reshape(len(histories), -1, candidates.shape[1]) for affinity in affinities]
+        stack += [model.feature_values(histories, candidates) for model in self.models]
+        return np.concatenate(stack, 1)
 
-    def itemised(self, person: Histories, candidates: Array) -> tuple[Array, Array]:
-        """For one person: the features, and the channels by films by candidates that they are sums of."""
-        tables: list[Vectors | Links | Terms] = [*self.vectors.values(), *self.tables]
-        pairs = np.concatenate([table.pairs(person.films[0], candidates) for table in tables])
-        sums = (person.weights[0] @ pairs).reshape(1, -1, len(candidates))
-        return np.concatenate([sums, self.popularity.features(person, candidates[None])], 1), pairs
+
+def _features_of(relation: Relation) -> Iterator[Feature]:
+    for signal in relation.signals:
+        for weighting in WEIGHTINGS:
+            yield Feature(
+                feature_name(signal, weighting),
+                needs_ratings=signal.needs_ratings,
+                sequential=signal.sequential or weighting == "last2",
+                learned=weighting in signal.weightings,
+            )

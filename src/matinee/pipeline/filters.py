@@ -13,24 +13,18 @@ from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.genres import genre_key
 from matinee.data.languages import language_code
 from matinee.data.options import Filters, ListOptions
+from matinee.data.selection import Selection
 from matinee.data.titles import key
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
+from matinee.pipeline.obscurity import crowd_pleasers
 
 RULES = [spec.name for spec in fields(Filters) if spec.name not in ("among", "exclude")]
 
 
-class Selection:
-    """The allowed films, with whatever a method has prepared for them."""
-
-    def __init__(self, allowed: Array, whole: bool = False) -> None:
-        self.allowed, self.whole, self.rows = allowed, whole, np.flatnonzero(allowed)
-        self.prepared: dict[str, object] = {}
-
-
 class ItemFilter:
     def __init__(self, fitted: Fitted) -> None:
-        self.fitted, self.films, self.standing = fitted, fitted.films, fitted.cached(ItemStats.of)
+        self.fitted, self.films, self.stats = fitted, fitted.films, fitted.cached(ItemStats)
         self._cached = lru_cache(16)(self._select)
         self._holders = lru_cache(64)(self._holders_of)
 
@@ -52,8 +46,8 @@ class ItemFilter:
         before = allowed.sum()
         for passed in self._tests(Filters(**dict(zip(RULES, rules, strict=True)))):  # type: ignore[arg-type]
             allowed &= passed
-        if obscurity:
-            allowed[self._crowd_pleasers(np.flatnonzero(allowed), obscurity, spare=5 * n + 50)] = False
+        if obscurity > 0:
+            allowed[crowd_pleasers(self.fitted, np.flatnonzero(allowed), obscurity, n)] = False
         return Selection(allowed, whole=among is None and allowed.sum() == before)
 
     def _tests(self, filters: Filters) -> Iterator[Array]:
@@ -72,7 +66,7 @@ class ItemFilter:
             ("votes", filters.min_votes, None),
         ):
             if least is not None or most is not None:
-                known = {"rating": self.standing.stars, "votes": self.standing.votes}
+                known = {"rating": self.stats.stars, "votes": self.stats.votes}
                 values = known[name] if name in known else self.films.number(name)
                 if not (values > 0).any():
                     raise MatineeError(f"This library has no {name} for any film, so it cannot filter by that.")
@@ -96,17 +90,6 @@ class ItemFilter:
         message = f"No film in this library has {value!r} in its {' or '.join(columns)}."
         raise NotFoundError(message, [name for name, _, _ in near])
 
-    def _crowd_pleasers(self, rows: Array, obscurity: float, spare: int) -> Array:
-        """The films that take the first share of all viewings, and the poorer of the rest: a gem is good, too."""
-        if not self.standing.votes.any():
-            raise MatineeError("This library has no ratings or votes, so it cannot tell how obscure a film is.")
-        rows = rows[np.argsort(-self.standing.audience[rows], kind="stable")]
-        viewings = self.standing.audience[rows].cumsum(dtype=float)
-        famous = max(0, min(int(viewings.searchsorted(0.8 * obscurity * viewings[-1:].sum())), len(rows) - 2 * spare))
-        rest = rows[famous:][np.argsort(self.standing.quality[rows[famous:]], kind="stable")]
-        poor = max(0, min(int(0.5 * obscurity * len(rest)), len(rest) - spare))
-        return np.concatenate([rows[:famous], rest[:poor]])
-
 
 def _index(fitted: Fitted, column: str, normal: Callable[[str], str | None]) -> tuple[Texts, Array, Array]:
     """The column's values in their normal form, and each one's span of the rows that have it."""
@@ -120,5 +103,5 @@ def _index(fitted: Fitted, column: str, normal: Callable[[str], str | None]) -> 
         rows = np.fromiter(chain.from_iterable(index.values()), np.int32)
         return {**add_prefix("names", Texts.of(index).arrays()), "starts": starts, "rows": rows}
 
-    kept = fitted.kept(f"holders-{column}", fit)
+    kept = fitted.disk_cache(f"holders-{column}", fit)
     return Texts(**strip_prefix("names", kept)), kept["starts"], kept["rows"]

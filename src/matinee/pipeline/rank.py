@@ -1,36 +1,34 @@
-"""The blends of a library, or fixed ones where it had too few ratings to learn from."""
+"""Ranking with the MLPs that a build learnt. Each finds its inputs by name."""
 
 import numpy as np
 
 from matinee.data.arrays import Array, strip_prefix
 from matinee.models.fitted import Fitted
-from matinee.models.histories import Histories
-from matinee.models.mlp import MLP, Linear
+from matinee.models.mlp import MLP
 from matinee.pipeline.features import FeatureExtractor
 
-FIXED = {
-    "genres": 1.5, "director": 1, "cast": 2, "keywords": 4, "series": 1,
-    "lsa cosine": 2, "meaning cosine": 4, "watched dot": 3, "ease": 4,
-}  # fmt: skip
+PREFIX = "rankers"
+WHOLE, RECENT, COLD_START, STARS = "whole", "recent", "cold_start", "stars"
+# The cold-start ranker learns with one more choice in each list, of any other film, so its logits compare between
+# lists: less this, they are the logarithm of a chance.
+OUTSIDE_OPTION_LOGIT = 6.5
 
 
 class Rankers:
-    def __init__(self, fitted: Fitted, recent: bool) -> None:
-        def net(name: str) -> MLP | None:
-            return MLP(**arrays) if (arrays := strip_prefix(f"blends.{name}", fitted.arrays)) else None
+    """Those of the named rankers that the library has, and one extractor for all of their features."""
 
-        self.evidence = fitted.cached(FeatureExtractor)
-        mix = {"last2": 0.5, "last10": 0.5} if recent else {"liked": 0.8, "watched": 0.2}
-        weights = {f"{channel}/{name}": w * share for channel, w in FIXED.items() for name, share in mix.items()}
-        weights |= {"fame": 0.12, "quality": 0.8}
-        fixed = Linear(np.array([weights.get(name, 0) for name in self.evidence.names], np.float32))
-        self.rated = net("recent" if recent else "whole") or net("whole") or fixed
-        self.unrated, self._stars = net("unrated") or fixed, net("stars")
-        self.has_stars = bool(fitted.arrays["popularity.histogram"].any())
+    def __init__(self, fitted: Fitted, *names: str) -> None:
+        stored = {name: strip_prefix(f"{PREFIX}.{name}", fitted.arrays) for name in names}
+        mlps = {name: MLP.load(arrays) for name, arrays in stored.items() if arrays}
+        self.extractor = FeatureExtractor(fitted, {feature for mlp in mlps.values() for feature in mlp.features})
+        columns = self.extractor.columns
+        # A Spark library keeps its rankers, so one of their features may have gone since.
+        self._mlps = {name: mlp for name, mlp in mlps.items() if columns.keys() >= set(mlp.features)}
+        self._inputs = {name: np.array([columns[each] for each in mlp.features]) for name, mlp in self._mlps.items()}
 
-    def stars(self, people: Histories, films: Array, features: Array | None = None) -> Array:
-        """The stars that people would give, for people by films."""
-        stars: Array = self.evidence.popularity.usual_stars[films] + people.offset
-        if self._stars:
-            stars += self._stars(self.evidence.features(people, films) if features is None else features)
-        return stars.clip(0.5, 5)
+    def __contains__(self, name: str) -> bool:
+        return name in self._mlps
+
+    def score(self, name: str, features: Array) -> Array:
+        """People by candidates, from the extractor's features."""
+        return self._mlps[name](features[:, self._inputs[name]])

@@ -1,53 +1,61 @@
-"""From scored candidates to the order of a list."""
+"""Reranking: from any method's scored candidates to the order of a list."""
 
 import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.options import ListOptions
+from matinee.kernels.mmr import mmr
 from matinee.models.fitted import Fitted
+from matinee.models.item_stats import ItemStats
+from matinee.models.methods import Ranked
 from matinee.pipeline.similarity import ItemSimilarity
 
 FEW = 200  # candidates, which are quicker to sort whole
-VARIED = 200  # variety reorders at most this many places
+SPARE = 50  # more films are ranked than listed, where reranking is to choose among them
+MAX_VARIED = 200  # variety reorders at most this many places
+VARIETY_WEIGHT = 5  # at a variety of 1, what being just like a film above costs; the whole range of scores is 1
+FAME_POWER = 0.2  # at an obscurity of -1, scores are multiplied by a film's audience to this power
 
 
 def depth(options: ListOptions) -> int:
-    """How many films to rank, so that variety has some to choose from."""
-    return options.n + 50 if options.variety else options.n
+    """How many films to rank."""
+    return options.n + SPARE if options.variety or options.obscurity < 0 else options.n
 
 
-def best(films: Array, scores: Array, n: int) -> tuple[Array, Array]:
-    """Ties go to the lower row, which is the better-known film."""
+def best(films: Array, scores: Array, n: int) -> Ranked:
+    """The best `n`, in order. Ties go to the lower row, which is the better-known film."""
     floor = np.partition(scores, -n)[-n] if len(scores) > FEW + 4 * n else -np.inf
     kept = np.flatnonzero(scores >= floor if floor > -np.inf else scores > floor)
     kept = kept[np.lexsort((films[kept], -scores[kept]))[:n]]
     return films[kept], scores[kept]
 
 
-def arrange(fitted: Fitted, films: Array, scores: Array, options: ListOptions) -> tuple[Array, Array]:
+def rerank(fitted: Fitted, films: Array, scores: Array, options: ListOptions) -> Ranked:
+    """One list."""
     films, scores = best(films, scores, depth(options))
+    if options.obscurity < 0 and len(films):
+        audience = fitted.cached(ItemStats).audience[films]
+        boosts = (audience / audience.max()) ** (-FAME_POWER * options.obscurity)
+        films, scores = best(films, np.where(scores > 0, scores * boosts, scores), len(films))
     if options.variety and len(films) > 2:
-        first = _varied(fitted, films[:VARIED], scores[:VARIED], options)
+        first = _varied(fitted, films[:MAX_VARIED], scores[:MAX_VARIED], options)
         order = np.concatenate([first, np.setdiff1d(np.arange(len(films)), first)])
-        films, scores = films[order], scores[order]
+        films = films[order]
+        scores = scores[order]
     return films[: options.n], scores[: options.n]
 
 
-def arrange_each(fitted: Fitted, films: Array, scores: Array, options: ListOptions) -> list[tuple[Array, Array]]:
+def rerank_each(fitted: Fitted, films: Array, scores: Array, options: ListOptions) -> list[Ranked]:
     """Many lists. Short ones are sorted together, which lets other threads run."""
-    if scores.shape[1] > FEW + 4 * options.n or options.variety:
-        return [arrange(fitted, *candidates, options) for candidates in zip(films, scores, strict=True)]
+    if scores.shape[1] > FEW + 4 * options.n or depth(options) > options.n:
+        return [rerank(fitted, *candidates, options) for candidates in zip(films, scores, strict=True)]
     order = np.lexsort((films, -scores))[:, : options.n]
-    films, scores = np.take_along_axis(films, order, 1), np.take_along_axis(scores, order, 1)
-    return [(films[at, :size], scores[at, :size]) for at, size in enumerate((scores > -np.inf).sum(1).tolist())]
+    films = np.take_along_axis(films, order, 1)
+    scores = np.take_along_axis(scores, order, 1)
+    return [(films[row, :size], scores[row, :size]) for row, size in enumerate((scores > -np.inf).sum(1).tolist())]
 
 
-def _varied(fitted: Fitted, films: Array, scores: Array, options: ListOptions) -> Array:
-    """Maximal marginal relevance: each place goes to the best film, less its likeness to those above it."""
-    alike = fitted.cached(ItemSimilarity).between(films, films)
-    worth = (scores - scores[-1]) / max(scores[0] - scores[-1], 1e-9)
-    chosen, closest = [], np.zeros(len(films))
-    for _ in range(min(options.n, len(films))):
-        chosen.append(place := int(np.argmax(worth - 5 * options.variety * closest)))
-        closest, worth[place] = np.maximum(closest, alike[place]), -np.inf
-    return np.array(chosen)
+def _varied(fitted: Fitted, films: Array, scores: Array, options: ListOptions) -> list[int]:
+    relevance = (scores - scores[-1]) / max(scores[0] - scores[-1], 1e-9)
+    similarity = fitted.cached(ItemSimilarity).between(films, films)
+    return mmr(relevance, VARIETY_WEIGHT * options.variety * similarity, options.n)

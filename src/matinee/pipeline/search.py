@@ -14,16 +14,16 @@ from matinee.data.names import AKA
 from matinee.data.options import SearchOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import Ratings, Taste
-from matinee.models import words
-from matinee.models.encoders import index
-from matinee.models.encoders.meaning import Meaning
-from matinee.models.encoders.stems import stem
+from matinee.data.reasons import CREDITS, listed
+from matinee.data.selection import Selection
+from matinee.models import bm25, words
+from matinee.models.encoders.meaning import MeaningSearch
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
-from matinee.pipeline.filters import Selection
+from matinee.models.stems import stems_of
+from matinee.pipeline.group import utility_by_place
 from matinee.pipeline.hybrid import HybridRecommender
-from matinee.pipeline.phrases import PHRASES, listed
-from matinee.pipeline.rerank import arrange, best, depth
+from matinee.pipeline.rerank import best, depth, rerank
 
 # A score is a sum of points. Words bring their BM25; the rest were set on the queries marked "tune" in benchmarks/.
 POINTS = {"meaning": 50.0, "fame": 12.0, "person": 15.0, "decade": 12.0, "taste": 6.0}
@@ -32,7 +32,6 @@ FEW_WORDS = 4  # fewer count as this many, so that a lone word is not outvoted b
 HALF = 30.0  # the points that show as a score of 0.5
 CLOSE = 0.2  # in meaning
 CANDIDATES = 200  # looked at closely for names and taste
-CREDITS = ("director", "cast")
 
 
 class Query:
@@ -40,12 +39,12 @@ class Query:
 
     def __init__(self, fitted: Fitted, finder: Finder, text: str, allowed: Array, count: int) -> None:
         self.fitted, self.spaced, self.titled = fitted, _spaced(text), _titled(finder, text)
-        stems = [] if _is_id(text) else list(dict.fromkeys(filter(None, map(stem, words.split(text)))))
-        self.points, self.rarities = fitted.cached(index.Index).score(stems)
+        stems = [] if _is_id(text) else list(dict.fromkeys(filter(None, stems_of(words.split(text)))))
+        self.points, self.rarities = fitted.cached(bm25.BM25).score(stems)
         self.points *= max(1, FEW_WORDS / max(1, len(stems)))
         rows = np.flatnonzero((self.points > 0) & allowed)
         rows = best(rows, self.points[rows], count)[0]
-        self.closeness = fitted.cached(Meaning).closeness(text if stems else "", allowed, count, rows)
+        self.closeness = fitted.cached(MeaningSearch).closeness(text if stems else "", allowed, count, rows)
         self.points += POINTS["meaning"] * self.closeness
         people = {row: {name for f in CREDITS for name in self.people(fitted.films[row], f)} for row in rows.tolist()}
         most = self.points.max(initial=0)
@@ -71,9 +70,10 @@ class Query:
         if TITLE_POINTS.get(how, 0) >= HALF:
             return [how]
         people = {field: names for field in CREDITS if (names := self.people(film, field))}
-        phrases = [how, *(PHRASES[field].format(listed(names)) for field, names in people.items())]
-        told = {stem(word) for names in people.values() for word in words.split(" ".join(names))}
-        own = {stem(word): word for f in reversed(index.fields(self.fitted)) for word in words.split(film.text(f))}
+        phrases = [how, *(CREDITS[field].format(listed(names)) for field, names in people.items())]
+        told = set(stems_of(word for names in people.values() for word in words.split(" ".join(names))))
+        own_words = [word for field in reversed(bm25.FIELDS) for word in words.split(film.text(field))]
+        own = dict(zip(stems_of(own_words), own_words, strict=True))
         if matched := sorted((own.keys() - told) & self.rarities.keys(), key=lambda root: (-self.rarities[root], root)):
             phrases.append("matches " + ", ".join(own[root] for root in matched[:5]))
         if film.year and film.year // 10 * 10 == self.decade:
@@ -97,15 +97,15 @@ def search(
     count = max(CANDIDATES, depth(options))
     query = Query(fitted, finder, asked, selection.allowed, count)
     rows = np.flatnonzero((query.points > 0) & selection.allowed)
-    rows, points = best(rows, query.points[rows] + POINTS["fame"] * fitted.cached(ItemStats.of).fame(rows), count)
+    rows, points = best(rows, query.points[rows] + POINTS["fame"] * fitted.cached(ItemStats).fame(rows), count)
     liking = _liking(fitted, taste, rows) if taste and len(rows) else np.zeros(len(rows))
     points, suited = points + POINTS["taste"] * liking, set(rows[liking > 0.8].tolist())
-    rows, scores = arrange(fitted, rows, points / (points + HALF), options)
+    rows, scores = rerank(fitted, rows, points / (points + HALF), options)
 
     def explain() -> list[str]:
         return ["; ".join(query.why(row) + ["suits your taste"] * (row in suited)) for row in rows.tolist()]
 
-    trouble = fitted.cached(Meaning).trouble
+    trouble = fitted.cached(MeaningSearch).trouble
     return Picks(text, fitted.films, rows, scores, explain, notes=[trouble] if trouble else [])
 
 
@@ -140,12 +140,10 @@ def _titled(finder: Finder, text: str) -> dict[int, str]:
 
 def _liking(fitted: Fitted, taste: Taste, rows: Array) -> Array:
     """From 0 to 1: where each film stands among these in the person's own list. What they watched is not left out."""
-    allowed, liking = np.zeros(len(fitted.films), bool), np.zeros(len(fitted.films))
+    allowed = np.zeros(len(fitted.films), bool)
     allowed[rows] = True
+    selection = Selection(allowed)
     nothing = Ratings.of([Taste.of("", [])])
-    (films,), (scores,) = fitted.cached(HybridRecommender, False).rank(
-        Ratings.of([taste]), nothing, Selection(allowed), len(rows)
-    )
-    ranked = best(films, scores, len(rows))[0]
-    liking[ranked] = 1 - np.log1p(np.arange(len(ranked)) / 5) / np.log1p(len(rows) / 5)
-    return liking[rows]
+    utility = utility_by_place(fitted.cached(HybridRecommender, False), Ratings.of([taste]), nothing, selection)
+    liking: Array = utility[0, selection.rows.searchsorted(rows)]
+    return liking

@@ -1,118 +1,140 @@
 """The default method for films: which are worth offering to someone who asks for more like one."""
 
 from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, strip_prefix
+from matinee.data.arrays import Array, Arrays, add_prefix, strip_prefix
 from matinee.data.progress import track
+from matinee.data.selection import Selection
 from matinee.kernels.threads import blas_on_one_thread, in_parallel
-from matinee.kernels.top import highest
+from matinee.models.content import RELATED_TITLE, Content
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
-from matinee.pipeline.filters import Selection
+from matinee.models.methods import Ranked, SimilarMethod
+from matinee.models.popularity import Popularity
 from matinee.pipeline.rerank import best
 from matinee.pipeline.similarity import ItemSimilarity
 
-GROWN_UP = ("horror", "thriller", "crime", "war", "filmnoir")
-SEQUELS = 3  # of a film's own series in any ten places
 CANDIDATES = 64  # from each source
-NEAR_VECTORS = 2048  # the best-known films, searched by their vectors
+FALLBACK = 1024  # of the best-known allowed films are candidates too, where the sources may all be filtered out
 BLOCK = 12_000  # pairs of films scored at a time
-READY = 20  # the length of the lists that a build stores
+SEQUELS = 3  # of a film's own series in any ten places
+GROWN_UP = ("horror", "thriller", "crime", "war", "filmnoir")
+FOR_ANYONE, FOR_ADULTS, FOR_CHILDREN = range(3)
+CROSSING = 0.25  # what is left of a film for adults in the list of one for children, and the other way round
+GOOD = 0.2  # stars above the usual; the asked film's quality counts up to this
+QUALITY_MARGIN = 0.3  # films are wanted that are this much better than the asked one,
+FAME_LIFT = 0.4  # and this much better known
+QUALITY_SLOPE = 0.35  # the fall in the logarithm of a film's appeal for each star by which it is short of that
+FAME_SLOPE = 0.4  # and in its appeal for its shortfall in fame
+STORED = "similar_lists"
+STORED_LENGTH = 20
 RATINGS_PER_LIST = 300  # a build stores one list for this many ratings, which adds about a fifth to its time
 
 
-class SimilarItems(ItemSimilarity):
+class SimilarItems(SimilarMethod):
     def __init__(self, fitted: Fitted) -> None:
-        super().__init__(fitted)
-        self.standing, self.ready = fitted.cached(ItemStats.of), strip_prefix("ready", fitted.arrays)
-        self.searched = [self.spaces[name].directions for name in ("watched", "meaning") if name in self.spaces]
-        self.genres = self.content.terms.ids[:, : int(self.content.arrays["widths"][0])]
-        self.audiences = np.zeros(len(self.content.arrays["genres.holders"]) + 1, np.int8)  # by genre
-        self.audiences[self.content.numbers("genres", GROWN_UP)] = 1
-        self.audiences[self.content.numbers("genres", ["children"])] = 2
+        self.fitted = fitted
+        self.stats = fitted.cached(ItemStats)
+        self.similarity = fitted.cached(ItemSimilarity)
+        self.stored = {} if fitted.built else strip_prefix(STORED, fitted.arrays)
 
-    def rank(self, film: int, selection: Selection, n: int) -> tuple[Array, Array]:
-        if film < self._stored(selection, n):
-            return self.ready["films"][film], self.ready["scores"][film]
+    def rank(self, film: int, selection: Selection, n: int) -> Ranked:
+        if film < self._stored_count(selection, n):
+            return self.stored["films"][film], self.stored["scores"][film]
         others, scores = self._rank(np.array([film]), selection, n)
         return others[0], scores[0]
 
-    def rank_all(self, films: int, selection: Selection, n: int) -> Iterator[tuple[Array, Array]]:
-        """The best `n` for each of the first so many films."""
+    def rank_all(self, selection: Selection, n: int, count: int | None = None) -> Iterator[Ranked]:
+        """With a `count`, for only so many of the first films."""
 
-        def lists(block: Array) -> list[tuple[Array, Array]]:
+        def lists(block: Array) -> list[Ranked]:
             return [best(*ranked, n) for ranked in zip(*self._rank(block, selection, n), strict=True)]
 
-        stored = self._stored(selection, n)
+        count = len(self.fitted.films) if count is None else count
+        stored = self._stored_count(selection, n)
         yield from (self.rank(film, selection, n) for film in range(stored))
-        size = max(1, BLOCK // (3 * max(CANDIDATES, n) + self._spare(selection, n)))
-        blocks = (np.arange(first, min(first + size, films)) for first in range(stored, films, size))
+        size = max(1, BLOCK // (3 * max(CANDIDATES, n) + self._fallback(selection, n)))
+        blocks = (np.arange(first, min(first + size, count)) for first in range(stored, count, size))
         with blas_on_one_thread():
             for some in in_parallel(lists, blocks):
                 yield from some
 
-    def _stored(self, selection: Selection, n: int) -> int:
-        """For how many films the stored lists answer this question."""
-        return len(self.ready["films"]) if self.ready and n <= READY and len(selection.rows) == len(self.films) else 0
+    def compare(self, film: int, other: int) -> tuple[float, dict[str, float]]:
+        return self.similarity.compare(film, other)
 
-    def _rank(self, films: Array, selection: Selection, n: int) -> tuple[Array, Array]:
-        """Films by candidates, and their scores: likeness, tempered by quality, fame and who the film is for."""
-        others = self._candidates(films, selection, n)
-        real = selection.allowed[others] & (others != films[:, None])
-        real[:, 1:] &= others[:, 1:] != others[:, :-1]
-        parts, shares = self.parts(films, others)
-        kin, worth = parts[self.at["series"]] > 0.3, self._worth(films[:, None], others)
-        scores = np.sqrt(shares.sum(0) * np.where(kin, np.sqrt(worth), worth) * self._suits(films[:, None], others))
-        scores[~real] = -np.inf
-        for at in np.flatnonzero((kin & real).sum(1) > SEQUELS):
-            _space_out(scores[at], kin[at])
+    def explain(self, film: int, others: Array) -> list[str]:
+        return self.similarity.explain(film, others)
+
+    def _stored_count(self, selection: Selection, n: int) -> int:
+        """For how many films the stored lists answer this question."""
+        is_plain = n <= STORED_LENGTH and len(selection.rows) == len(self.fitted.films)
+        return len(self.stored["films"]) if self.stored and is_plain else 0
+
+    def _rank(self, films: Array, selection: Selection, n: int) -> Ranked:
+        """Films by candidates, and their scores: similarity, tempered by quality, fame and who the film is for."""
+        others = self._retrieve(films, selection, n)
+        mask = selection.allowed[others] & (others != films[:, None])
+        mask[:, 1:] &= others[:, 1:] != others[:, :-1]
+        values, shares = self.similarity.parts(films, others)
+        is_sequel = values[self.similarity.places["series"]] > RELATED_TITLE
+        appeal = self._appeal(films[:, None], others)
+        appeal = np.where(is_sequel, np.sqrt(appeal), appeal)
+        crosses = self._audiences[films, None] * self._audiences[others] == FOR_ADULTS * FOR_CHILDREN
+        scores = np.sqrt(shares.sum(0) * appeal * np.where(crosses, np.float32(CROSSING), np.float32(1)))
+        scores[~mask] = -np.inf
+        for row in np.flatnonzero((is_sequel & mask).sum(1) > SEQUELS):
+            _space_out(scores[row], is_sequel[row])
         return others, scores
 
-    def _worth(self, films: Array, others: Array) -> Array:
-        quality = np.minimum(self.standing.quality[others] - np.minimum(0.2, self.standing.quality[films]), 0.3)
-        wanted = np.minimum(1, 0.4 + self.standing.fame(films))  # who asks about a rare film will take a rare one
-        worth: Array = np.exp(0.35 * (quality - 0.3)) * (1 - 0.4 * np.maximum(wanted - self.standing.fame(others), 0))
-        return worth
+    def _retrieve(self, films: Array, selection: Selection, n: int) -> Array:
+        """Films by candidates, in rising order and with repeats."""
+        count = min(max(CANDIDATES, n), len(self.fitted.films))
+        found = [each for model in self.similarity.models for each in model.similar_candidates(films, selection, count)]
+        found.append(selection.rows[None, : self._fallback(selection, n)].repeat(len(films), 0))
+        return np.sort(np.concatenate(found, 1))
 
-    def _suits(self, films: Array, others: Array) -> Array:
-        """Children's films and grim ones for adults do not lead to each other."""
-        own, theirs = (self.audiences.take(self.genres[rows].T).max(0, initial=0).T for rows in (films, others))
-        return np.where(own * theirs == 2, np.float32(0.25), np.float32(1))
+    def _fallback(self, selection: Selection, n: int) -> int:
+        has_sources = any(signal.finds_similar for _, signal in self.similarity.aspects)
+        return 0 if selection.whole and has_sources else max(FALLBACK, n + 1)
 
-    def _spare(self, selection: Selection, n: int) -> int:
-        """How many of the best-known films are candidates too: a term's champions may all be filtered out."""
-        return 0 if selection.whole and self.searched else max(1024, n + 1)
+    def _appeal(self, films: Array, others: Array) -> Array:
+        """From 0 to 1. Who asks about a poor or a rare film will take another."""
+        wanted_quality = np.minimum(GOOD, self.stats.quality[films]) + QUALITY_MARGIN
+        wanted_fame = np.minimum(1, FAME_LIFT + self.stats.fame(films))
+        poorer = np.maximum(wanted_quality - self.stats.quality[others], 0)
+        rarer = np.maximum(wanted_fame - self.stats.fame(others), 0)
+        appeal: Array = np.exp(-QUALITY_SLOPE * poorer) * (1 - FAME_SLOPE * rarer)
+        return appeal
 
-    def _candidates(self, films: Array, selection: Selection, n: int) -> Array:
-        """In rising order, with repeats."""
-        count = min(max(CANDIDATES, n), len(self.films))
-        by_terms, shares = self.evidence.related(films[:, None])
-        shares *= selection.allowed.take(by_terms)
-        by_terms = np.take_along_axis(by_terms, highest(shares, 2 * count), 1)
-        known = selection.rows[: max(NEAR_VECTORS, count + 1)]
-        rows = slice(len(known)) if len(known) and known[-1] == len(known) - 1 else known
-        by_vectors = [known[highest(space[films] @ space[rows].T, count)] for space in self.searched]
-        spare = known[None, : self._spare(selection, n)].repeat(len(films), 0)
-        return np.sort(np.concatenate([by_terms, *by_vectors, spare], 1))
+    @cached_property
+    def _audiences(self) -> Array:
+        content = self.fitted.cached(Content)
+        audiences = np.where(content.has_any("genres", GROWN_UP), FOR_ADULTS, FOR_ANYONE).astype(np.int8)
+        audiences[content.has_any("genres", ["children"])] = FOR_CHILDREN
+        return audiences
 
 
-def _space_out(scores: Array, kin: Array) -> None:
+def _space_out(scores: Array, is_sequel: Array) -> None:
     """Lower the scores of all but the best few of a series, so that other films come between them."""
     order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > -np.inf)]
-    sequels, rest = order[kin[order]][SEQUELS:], scores[order[~kin[order]]]
-    if len(rest):
+    sequels = order[is_sequel[order]][SEQUELS:]
+    others = scores[order[~is_sequel[order]]]
+    if len(others):
         behind = (np.arange(len(sequels)) // SEQUELS + 1) * (10 - SEQUELS) - 1
-        scores[sequels] = np.minimum(scores[sequels], 0.999 * rest.take(behind, mode="clip"))
+        scores[sequels] = np.minimum(scores[sequels], 0.999 * others.take(behind, mode="clip"))
 
 
-def fit(fitted: Fitted) -> Arrays:
+def stored_lists(fitted: Fitted) -> Arrays:
     """The lists of the best-known films, ready to be read."""
-    size = min(len(fitted.films), int(fitted.arrays["popularity.watched"].sum()) // RATINGS_PER_LIST)
-    films, scores = np.zeros((size, READY), np.int32), np.full((size, READY), -np.inf, np.float32)
+    count = min(len(fitted.films), int(fitted.cached(Popularity).watched.sum()) // RATINGS_PER_LIST)
+    films = np.zeros((count, STORED_LENGTH), np.int32)
+    scores = np.full((count, STORED_LENGTH), -np.inf, np.float32)
     everything = Selection(np.ones(len(fitted.films), bool), whole=True)
-    lists = SimilarItems(fitted).rank_all(size, everything, READY) if size else iter(())
-    for film, (others, worth) in zip(track("Finding similar films", range(size)), lists, strict=True):
-        films[film, : len(others)], scores[film, : len(others)] = others, worth
-    return {"films": films, "scores": scores}
+    lists = SimilarItems(fitted).rank_all(everything, STORED_LENGTH, count) if count else iter(())
+    for film, (others, worth) in zip(track("Finding similar films", range(count)), lists, strict=True):
+        films[film, : len(others)] = others
+        scores[film, : len(others)] = worth
+    return add_prefix(STORED, {"films": films, "scores": scores})

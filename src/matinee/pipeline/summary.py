@@ -5,27 +5,32 @@ from typing import Any
 
 import numpy as np
 
-from matinee.data.films import Films
+from matinee.data.films import BOOKKEEPING, Films
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
+from matinee.models.popularity import Popularity
 
 
 def summary(fitted: Fitted) -> dict[str, Any]:
-    films, standing = fitted.films, fitted.cached(ItemStats.of)
-    filled = {field: texts.filled() for field, texts in films.texts.items() if field not in ("id", "title")}
+    films = fitted.films
+    stats = fitted.cached(ItemStats)
+    popularity = fitted.cached(Popularity)
+    filled = {
+        field: texts.filled() for field, texts in films.texts.items() if field not in ("id", "title", *BOOKKEEPING)
+    }
     filled |= {field: numbers > 0 for field, numbers in films.numbers.items()}
-    known = [films[row] for row in range(min(10, len(films))) if standing.votes[row]]
+    known = [films[row] for row in np.argsort(-stats.votes, kind="stable")[:10] if stats.votes[row]]
     return {
         "films": len(films),
-        "people": int(fitted.arrays["popularity.people"]),
-        "ratings": int(fitted.arrays["popularity.watched"].sum()),
+        "people": popularity.people,
+        "ratings": int(popularity.watched.sum()),
         "coverage": {field: round(float(cells.mean()), 4) for field, cells in filled.items()},
         "most_rated": [
-            {"id": film.id, "title": film.title, "year": film.year, "votes": int(standing.votes[film.row])}
-            | {"stars": round(float(stars), 2) if (stars := standing.stars[film.row]) > 0 else None}
+            {"id": film.id, "title": film.title, "year": film.year, "votes": int(stats.votes[film.row])}
+            | {"stars": round(float(stars), 2) if (stars := stats.stars[film.row]) > 0 else None}
             for film in known
         ],
-        "histogram": histogram(fitted.arrays["popularity.histogram"]),
+        "histogram": histogram(popularity.histogram),
         **make_up(films, np.arange(len(films))),
     }
 

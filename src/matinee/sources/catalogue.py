@@ -4,7 +4,6 @@ import hashlib
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -42,19 +41,14 @@ def read(
     movielens = [at for at, source in enumerate(sources) if is_name(source) and source != "imdb"]
     report: list[str] = []
     files: list[File] = []
-    starter_facts = [STARTER / "facts"] if movielens else []
-    with opened([*map(resolved, sources), *starter_facts], report, files) as tables:
+    with opened([*map(resolved, sources)], report, files) as tables:
         given = [table for table in tables if table.source < len(sources)]
         found, rated, reviewed = sort_out(given, chosen(columns or {}, given), report, load)
-        facts = (parts.films(table, *recognised(table, {}), []) for table in tables[len(given) :])
-        found += [replace(part, model_written=True) for part in facts]
         if files and not found:
             raise MatineeError("Subtitles, posters and trailers need a table of the films they are of. Name one too.")
         progress("Merging")
         films, place = merged(found, report)
         films = media.attached(films, files, report)
-    if "model_written" in films:
-        report.append(f"Model-written facts filled gaps in {(films.number('model_written') == 1).sum():,} films.")
     populations = keep_people_apart(sources, found, rated, reviewed, movielens)
     ratings = join(rated, [place[table.part.rows] for table in rated], report)
     names = [name_of(source) for source in sources]

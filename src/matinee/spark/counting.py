@@ -56,7 +56,7 @@ class Census:
     def __exit__(self, *_: object) -> None:
         self.blocks.unpersist()
 
-    def crowd(self, films: Films) -> PartitionedRatings:
+    def partitioned(self, films: Films) -> PartitionedRatings:
         """For the same films in another order."""
         part = partial(_part, places=places_of(self.films, films), last_lot=self.last_lot)
         sample = in_order(_joined(self.blocks.map(partial(part, drawn=True)).collect()))
@@ -72,7 +72,7 @@ class Census:
             summed: Arrays = _total(others.mapPartitions(partial(_count, count=count, batch=batch)), add)
             return summed
 
-        return PartitionedRatings(sample, count_others)
+        return PartitionedRatings(sample, count_others, int(self.watched.sum()))
 
 
 def _total(terms: "RDD[Any]", plus: Any) -> Any:

@@ -14,16 +14,16 @@ import pyarrow as pa
 from pyspark import SparkFiles, StorageLevel
 from pyspark.sql import SparkSession
 
-from matinee.data.arrays import Array, add_prefix, strip_prefix
+from matinee.data.arrays import Array, add_prefix
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.options import RecommendOptions
 from matinee.data.picks import Picks
 from matinee.data.progress import report
 from matinee.data.ratings import Ratings
+from matinee.data.selection import Selection
 from matinee.models import partitions
 from matinee.models.fitted import Fitted
-from matinee.pipeline.filters import Selection
 from matinee.pipeline.lists import recommend_to_all
 from matinee.spark import RECORD, is_url, people, reading, recorded
 from matinee.spark.people import Block, Blocks
@@ -111,8 +111,7 @@ def _from_sources(spark: SparkSession, fitted: Fitted, sources: Sequence[Any]) -
 @lru_cache(1)
 def _model(name: str) -> Fitted:
     """An executor's processes share one mapped copy."""
-    arrays = files.read(Path(SparkFiles.get(name)))
-    return Fitted(Films.load(strip_prefix("films", arrays)), Ratings.load(strip_prefix("ratings", arrays)), arrays)
+    return Fitted.load(files.read(Path(SparkFiles.get(name))))
 
 
 def _lists(

@@ -1,4 +1,7 @@
-"""The library folder: `library.json` points to one generation of arrays, and a build only ever adds another."""
+"""The library folder: `library.json` points to one generation of arrays, and a build only ever adds another.
+
+A generation is a file of data, a file of what is derived from that, and whatever has been fitted on first use.
+"""
 
 import json
 import os
@@ -6,16 +9,20 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
-from matinee.data.arrays import Arrays, strip_prefix
+from matinee.data.arrays import Arrays, from_json, strip_prefix
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
+from matinee.data.home import home
+from matinee.data.progress import report
 from matinee.data.ratings import Ratings
 from matinee.store import arrays as files
+from matinee.store.formats import FORMAT, data_of, is_data
 
-FORMAT = 1
+DERIVED = "derived"  # the part of a generation that is fitted to its data
 POINTER, LOCK, EARLIER = "library.json", "library.lock", "earlier"
 OURS = re.compile(r"library\.lock|(library\.json|[0-9a-f]{16}(\.[\w-]+)?\.arrays)(\.[0-9a-f]{8}\.partial)?")
 
@@ -63,13 +70,49 @@ class Folder:
             raise DamagedError(self.path) from error
 
     def load(self) -> tuple[Manifest, Arrays]:
+        """Its data, and what was derived from it, which may be missing or out of date."""
         while True:
             manifest = self.manifest()
             try:
-                return manifest, files.read(self._file(manifest))
+                data = data_of(manifest.format, files.read(self._file(manifest)), manifest.sources)
+                derived = _read_if_whole(self._file(manifest, DERIVED))
+                if derived or self.manifest() == manifest:
+                    return manifest, {**data, **derived}
             except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
                 if self.manifest() == manifest:  # else a build has just moved on
                     raise DamagedError(self.path) from error
+
+    def open(self, signature: str, derive: Callable[[Arrays], Arrays]) -> tuple[Manifest, Arrays]:
+        """As `load`, but derived again if that was not done by a Matinee of this signature.
+
+        One process does it while others wait. For a folder that cannot be written, it is kept in the user's own.
+        """
+        manifest, arrays = self.load()
+        if _signature(arrays) == signature:
+            return manifest, arrays
+        data = {name: array for name, array in arrays.items() if is_data(name)}
+        fit = cache(lambda: _derived_part(derive(data)))
+        elsewhere = Folder(home() / DERIVED)
+        if _signature(kept := _read_if_whole(elsewhere._file(manifest, DERIVED))) == signature:
+            return manifest, {**data, **kept}
+        for folder in (self, elsewhere):
+            with suppress(OSError):
+                return manifest, {**data, **folder._derived_once(manifest, signature, fit)}
+        return manifest, {**data, **fit()}
+
+    def _derived_once(self, manifest: Manifest, signature: str, fit: Callable[[], Arrays]) -> Arrays:
+        from filelock import FileLock
+
+        path = self._file(manifest, DERIVED)
+        self.path.mkdir(parents=True, exist_ok=True)
+        report("Fitting the library for this version of Matinee")
+        with FileLock(self.path / LOCK):
+            if _signature(_read_if_whole(path)) != signature:
+                files.write(path, fit())
+                for stale in set(self.path.glob(f"{manifest.generation}.*.arrays")) - {path}:
+                    with suppress(OSError):
+                        stale.unlink()
+            return files.read(path)
 
     def earlier(self) -> list[tuple["Folder", Manifest]]:
         """The libraries that builds have replaced and kept."""
@@ -107,7 +150,9 @@ class Folder:
             with FileLock(self.path / LOCK):
                 self._sweep()  # what killed builds left may be what fills the disk
                 try:
-                    return self._switch(replace(manifest, generation=token()), arrays, lineage, worth_keeping)
+                    return self._switch(
+                        replace(manifest, generation=token(), format=FORMAT), arrays, lineage, worth_keeping
+                    )
                 finally:
                     self._sweep()
         except OSError as error:
@@ -129,7 +174,9 @@ class Folder:
                     path = self.path / EARLIER / re.sub(r"[^\w-]+", "-", name)
                     Folder(path).save(*self.load())
                     kept = path
-        files.write(self._file(manifest), arrays)
+        files.write(self._file(manifest), {name: array for name, array in arrays.items() if is_data(name)})
+        if derived := _derived_part(arrays):
+            files.write(self._file(manifest, DERIVED), derived)
         files.write_whole(self.path / POINTER, json.dumps(asdict(manifest), indent=1).encode())
         return kept
 
@@ -142,18 +189,32 @@ class Folder:
                     with suppress(OSError):  # Windows keeps a file that is still mapped; the next build takes it
                         entry.unlink()
 
-    def kept(self, manifest: Manifest, name: str, fit: Callable[[], Arrays]) -> Arrays:
+    def disk_cache(self, manifest: Manifest, signature: str, name: str, fit: Callable[[], Arrays]) -> Arrays:
         """Arrays that are fitted on first use, and stored if the folder can be written."""
-        path = self._file(manifest, f".{name}")
-        with suppress(OSError, ValueError, KeyError, TypeError):
-            return files.read(path)
+        path = self._file(manifest, f"{signature}-{name}")
+        if arrays := _read_if_whole(path):
+            return arrays
         arrays = fit()
         with suppress(OSError):
             files.write(path, arrays)
         return arrays
 
     def _file(self, manifest: Manifest, part: str = "") -> Path:
-        return self.path / f"{manifest.generation}{part}.arrays"
+        return self.path / ".".join(filter(None, [manifest.generation, part, "arrays"]))
+
+
+def _read_if_whole(path: Path) -> Arrays:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return files.read(path)
+    return {}
+
+
+def _derived_part(arrays: Arrays) -> Arrays:
+    return {name: array for name, array in arrays.items() if not is_data(name)}
+
+
+def _signature(arrays: Arrays) -> str:
+    return str(from_json(arrays["signature"])) if "signature" in arrays else ""
 
 
 class DamagedError(MatineeError):

@@ -1,4 +1,4 @@
-"""Exercises for the blend: ratings are hidden from the signals, and the blend learns to find them."""
+"""Hold-out tasks: ratings are hidden from the models, and a ranker learns to find them."""
 
 from dataclasses import dataclass, replace
 
@@ -6,116 +6,113 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.ratings import DAY, LIKED, Ratings
-from matinee.models.mlp import Lists
-from matinee.pipeline.features import FeatureExtractor
-from matinee.pipeline.retrieve import CANDIDATES, Pool, blocks
+from matinee.pipeline.rank import RECENT, STARS, WHOLE
 
-PUPILS = 4000  # people of the sample who do the exercises
-HOLES = 0.15  # the share of a history hidden at random
-STARRED = 24  # of a person's hidden ratings teach the stars
+MAX_USERS = 4000  # of the sample, whose ratings are held out
+HOLDOUT_FRACTION = 0.15  # of a history, at random
+UNDATED_FRACTION = 0.1  # of the people are shown without their dates
+RETURNING_FRACTION = 0.7  # of the people who came back after a break are cut there; the others give their last few
+SIDE_OF_BREAK = 5  # ratings, at least, on each side of such a break
+BREAK_HALF_LIFE = 40  # late breaks are likelier, and hide less: by half for this many ratings after them
+MAX_RETURNED = 40  # ratings after a break that are to be found
+NEXT_FILMS = 10
+LEAD_IN = (3, 11)  # hidden ratings that a second task for `--recent` shows, from and below
+NAMED = (1, 7)  # favourites that a newcomer names, on average, from and to
 RETURN_WEIGHT = 0.8
 NEWCOMER_WEIGHT = 0.8
 
 
 @dataclass(frozen=True)
-class Exercise:
+class HoldoutTask:
     """For the same people: what is shown, what is to be found, and what is neither right nor wrong."""
 
-    blend: str
+    ranker: str
     shown: Ratings
     hidden: Ratings
-    barred: Ratings
+    excluded: Ratings
     weight: float = 1.0
 
 
-def _some(people: Ratings, share: float, rng: np.random.Generator) -> Array:
-    """Marks every rating of a random share of the people."""
-    return (rng.random(len(people)) < share).repeat(people.lengths)
-
-
-def _tails(people: Ratings, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Marks what people rated on coming back after a break, and for the others their last few films."""
-    owners, place = people.owners(), np.arange(len(people.films))
-    before, after = place - people.starts[owners], people.starts[owners + 1] - 1 - place
-    returns = (np.diff(people.times.astype(np.int64), prepend=0) >= DAY) & (before >= 5) & (after >= 4)
-    returns &= (people.times[place - 1] > 0) & _some(people, 0.7, rng)
-    lot = returns * rng.random(len(place)) * np.exp2(-after / 40)  # late breaks are likelier, and hide less
-    best, cut = np.zeros(len(people)), np.full(len(people), len(place))
-    np.maximum.at(best, owners, lot)
-    drawn = np.flatnonzero((lot > 0) & (lot == best[owners]))
-    cut[owners[drawn]] = drawn
-    dated = people.sums(people.times != people.times[people.starts[owners]]) > 0
-    last_few = np.minimum(people.lengths // 5, 10) * (dated & (best == 0))
-    later: Array = place >= cut[owners]
-    return later, after < (last_few * rng.uniform(1, 2, len(people))).astype(int)[owners]
-
-
-def _first(people: Ratings, marked: Array, most: int | Array) -> Array:
-    """The first few marked ratings of each person."""
-    earlier = people.sums(marked).cumsum() - people.sums(marked)
-    first: Array = marked & (marked.cumsum() <= (earlier + most).repeat(people.lengths))
-    return first
-
-
-def draw(people: Ratings, seed: int) -> tuple[Ratings, list[Exercise]]:
-    """What the signals may learn from, and exercises on the rest."""
+def holdouts(people: Ratings, seed: int) -> tuple[Ratings, list[HoldoutTask]]:
+    """What the models may learn from, and tasks on the rest."""
     rng = np.random.default_rng(seed)
-    pupils = people.owners() < PUPILS
-    later, following = (marks & pupils for marks in _tails(people, rng))
-    past = ~later & ~following
-    holes = pupils & past & (rng.random(len(past)) < HOLES)
-    known = past & ~holes
-    undated = replace(people, times=people.times * ~_some(people, 0.1, rng))
-    # A newcomer names a few favourites, with no dates.
-    liked = known & ~(people.stars < LIKED)
-    chance = rng.uniform(1, 7, len(people)) / np.maximum(people.sums(liked), 1)
-    named = liked & (rng.random(len(past)) < chance.repeat(people.lengths))
-    newcomers = replace(people, stars=np.full_like(people.stars, 5), times=np.zeros_like(people.times))
+    takes_part = people.owners() < MAX_USERS
+    after_break = _after_a_break(people, rng) & takes_part
+    last_few = _last_few(people, after_break, rng) & takes_part
+    future = after_break | last_few
+    at_random = takes_part & ~future & (rng.random(len(future)) < HOLDOUT_FRACTION)
+    known = ~future & ~at_random
+    training = people.where(known)
+    past = people.where(~future)
+
+    undated = replace(people, times=people.times * ~_some_people(people, UNDATED_FRACTION, rng))
+    gaps = (undated.where(known), people.where(at_random), people.where(~at_random))
+    returned = people.where(first_of_each(people, after_break, MAX_RETURNED))
     # Any stretch of what is hidden at the end can be followed on from.
-    lead_in = _first(people, ~past, rng.integers(3, 11, len(people)).clip(max=people.sums(~past) // 2))
-    seen, before, led_in = people.where(known), people.where(past), people.where(past | lead_in)
-    with_holes = undated.where(known), people.where(holes), people.where(~holes)
-    return seen, [
-        Exercise("stars", *with_holes),
-        Exercise("whole", *with_holes),
-        Exercise("whole", newcomers.where(named), people.where(~known), seen, NEWCOMER_WEIGHT),
-        Exercise("whole", before, people.where(_first(people, later, 40)), before, RETURN_WEIGHT),
-        Exercise("recent", before, people.where(_first(people, following, 10)), before),
-        Exercise("recent", led_in, people.where(_first(people, ~past & ~lead_in, 10)), led_in),
+    lead_in = first_of_each(people, future, rng.integers(*LEAD_IN, len(people)).clip(max=people.sums(future) // 2))
+    led_in = people.where(~future | lead_in)
+    return training, [
+        HoldoutTask(STARS, *gaps),
+        HoldoutTask(WHOLE, *gaps),
+        HoldoutTask(WHOLE, _favourites(people, known, rng), people.where(~known), training, NEWCOMER_WEIGHT),
+        HoldoutTask(WHOLE, past, returned, past, RETURN_WEIGHT),
+        HoldoutTask(RECENT, past, people.where(first_of_each(people, last_few, NEXT_FILMS)), past),
+        HoldoutTask(RECENT, led_in, people.where(first_of_each(people, future & ~lead_in, NEXT_FILMS)), led_in),
     ]
 
 
-def ranking_lists(exercise: Exercise, pool: Pool) -> list[Lists]:
-    """Each person's shortlist, with the hidden films that they liked as its targets."""
-    liked = exercise.hidden.where(~(exercise.hidden.stars < LIKED))
-    useful = np.flatnonzero((liked.lengths > 0) & (exercise.shown.lengths > 0))
-    lists, recent = [], exercise.blend == "recent"
-    for block in blocks(exercise.shown.take(useful)):
-        shown, wanted = exercise.shown.take(useful[block]), liked.take(useful[block])
-        people = pool.evidence.histories(shown)
-        films, real = pool.shortlist(people, exercise.barred.take(useful[block]), CANDIDATES, recent)
-        sought = np.zeros((len(block), len(pool) + 1), bool)
-        sought[wanted.owners(), pool.places[wanted.films]] = True
-        hits = np.take_along_axis(sought, pool.places[films], 1)
-        worth = exercise.weight / wanted.lengths[:, None] ** 0.6  # keen raters must not drown the rest
-        targets, weights = (hits * worth).astype(np.float32), real.astype(np.float32)
-        if exercise.blend == "unrated":  # as `chance_slope` takes them
-            weights *= worth * (shown.sums(~(shown.stars < LIKED)) + wanted.lengths)[:, None]
-        found = hits.any(1)
-        lists.append((pool.evidence.features(people, films, recent)[found], targets[found], weights[found]))
-    return lists
+def first_of_each(people: Ratings, marked: Array, most: int | Array) -> Array:
+    """Marks the first few marked ratings of each person."""
+    counts = people.sums(marked)
+    before = counts.cumsum() - counts
+    first: Array = marked & (marked.cumsum() <= (before + most).repeat(people.lengths))
+    return first
 
 
-def star_lists(exercise: Exercise, evidence: FeatureExtractor) -> list[Lists]:
-    """Some of each person's hidden ratings, with how far the stars lie from the usual as targets."""
-    hidden = exercise.hidden.where(_first(exercise.hidden, ~np.isnan(exercise.hidden.stars), STARRED))
-    useful = np.flatnonzero(hidden.lengths)
-    lists = []
-    for block in blocks(exercise.shown.take(useful)):
-        people, rated = evidence.histories(exercise.shown.take(useful[block])), hidden.take(useful[block])
-        real = np.arange(STARRED) < rated.lengths[:, None]
-        places = (rated.starts[:-1, None] + np.arange(STARRED)) * real
-        films = rated.films[places].astype(np.intp)
-        targets = rated.stars[places] - evidence.popularity.usual_stars[films] - people.offset
-        lists.append((evidence.features(people, films), targets, real.astype(np.float32)))
-    return lists
+def as_newcomers(people: Ratings, named: Array) -> Ratings:
+    """Only the marked films, as favourites: five stars, and no dates."""
+    return replace(people, stars=np.full_like(people.stars, 5), times=np.zeros_like(people.times)).where(named)
+
+
+def _favourites(people: Ratings, known: Array, rng: np.random.Generator) -> Ratings:
+    liked = known & ~(people.stars < LIKED)
+    chance = rng.uniform(*NAMED, len(people)) / np.maximum(people.sums(liked), 1)
+    return as_newcomers(people, liked & (rng.random(len(liked)) < chance.repeat(people.lengths)))
+
+
+def _some_people(people: Ratings, fraction: float, rng: np.random.Generator) -> Array:
+    """Marks every rating of a random fraction of the people."""
+    return (rng.random(len(people)) < fraction).repeat(people.lengths)
+
+
+def _ratings_after(people: Ratings) -> Array:
+    """For each rating, how many of the person's come after it."""
+    after: Array = people.starts[1:].repeat(people.lengths) - 1 - np.arange(len(people.films))
+    return after
+
+
+def _after_a_break(people: Ratings, rng: np.random.Generator) -> Array:
+    """Marks what people rated on coming back after a break of a day, drawn at random."""
+    owners = people.owners()
+    places = np.arange(len(owners))
+    after = _ratings_after(people)
+    is_return = (np.diff(people.times.astype(np.int64), prepend=0) >= DAY) & (people.times[places - 1] > 0)
+    is_return &= (places - people.starts[owners] >= SIDE_OF_BREAK) & (after >= SIDE_OF_BREAK - 1)
+    is_return &= _some_people(people, RETURNING_FRACTION, rng)
+    lots = is_return * rng.random(len(places)) * np.exp2(-after / BREAK_HALF_LIFE)
+    highest = np.zeros(len(people))
+    np.maximum.at(highest, owners, lots)
+    drawn = np.flatnonzero((lots > 0) & (lots == highest[owners]))
+    cuts = np.full(len(people), len(places))
+    cuts[owners[drawn]] = drawn
+    marked: Array = places >= cuts[owners]
+    return marked
+
+
+def _last_few(people: Ratings, after_break: Array, rng: np.random.Generator) -> Array:
+    """Marks the last few ratings of the people who have dates, and were not cut at a break."""
+    owners = people.owners()
+    is_dated = people.sums(people.times != people.times[people.starts[owners]]) > 0
+    counts = np.minimum(people.lengths // 5, NEXT_FILMS) * (is_dated & (people.sums(after_break) == 0))
+    marked: Array = _ratings_after(people) < (counts * rng.uniform(1, 2, len(people))).astype(int)[owners]
+    return marked

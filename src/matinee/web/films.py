@@ -126,4 +126,4 @@ def poster(library: CurrentLibrary, id: str) -> FileResponse:
 def info(library: CurrentLibrary) -> Json:
     """What the library holds, and the methods on offer."""
     facts = {name: value for name, value in library.info().items() if name != "folder"}
-    return Json(facts | {"starter": library.is_starter, "methods": {"similar": SIMILAR, "recommend": RECOMMEND}})
+    return Json(facts | {"starter": library.is_starter, "methods": {"similar": [*SIMILAR], "recommend": [*RECOMMEND]}})

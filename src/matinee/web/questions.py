@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, Literal, get_origin
 
@@ -34,7 +34,7 @@ def several(help: str, kind: Any = Text, most: int = MAX_VALUES) -> Any:
     return list[kind], Field([], description=help, max_length=most)
 
 
-def options(kind: Any, methods: Sequence[str] = (), only: Collection[str] = ()) -> dict[str, Any]:
+def options(kind: Any, methods: Collection[str] = (), only: Collection[str] = ()) -> dict[str, Any]:
     """The dataclass's fields as pydantic's."""
     made = {}
     for spec in offered(kind, methods, only):

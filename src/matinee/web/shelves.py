@@ -11,11 +11,12 @@ from matinee.data.films import Film
 from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import LIKED, Taste
+from matinee.data.selection import Selection
+from matinee.kernels.mmr import mmr
 from matinee.library import Library
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
 from matinee.pipeline import lists
-from matinee.pipeline.filters import Selection
 from matinee.pipeline.similarity import ItemSimilarity
 from matinee.pipeline.summary import histogram, make_up
 
@@ -24,7 +25,7 @@ KNOWN_IN_A_DECADE = 60
 SEEDS = 3  # "because you liked" rows
 SEED_CHOICES = 12  # they start from some of this many best-liked films
 GEM_OBSCURITY = 0.7
-HITS_IN_A_YEAR = 25
+DECADE_CROWDING = 0.04  # what a favourite loses for each one of its decade before it
 
 ShelfKind = Literal["top", "because", "watchlist", "gems"]
 
@@ -44,7 +45,7 @@ def suggestions(library: Library, text: str, n: int) -> list[Film]:
 
 
 def details(library: Library, film: Film) -> dict[str, Any]:
-    standing = library.fitted.cached(ItemStats.of)
+    standing = library.fitted.cached(ItemStats)
     figures = {"stars": round(standing.stars.item(film.row), 2), "votes": standing.votes.item(film.row)}
     return film.facts() | figures | {"withdrawn": film.row in library.fitted.withdrawn}
 
@@ -55,21 +56,16 @@ def favourites(library: Library) -> list[Film]:
 
 
 def _favourites(fitted: Fitted) -> list[int]:
-    standing, years = fitted.cached(ItemStats.of), np.nan_to_num(fitted.films.number("year"))
+    standing, years = fitted.cached(ItemStats), np.nan_to_num(fitted.films.number("year"))
     places = _places(years // 10)
     rows = np.flatnonzero(places < KNOWN_IN_A_DECADE)
     # Ratings build up over the years, so they understate how many people know a newer film.
     age = (years.max() - years[rows]).clip(0, 100)
     worth = standing.fame(rows) + 0.15 * standing.quality[rows] - 0.05 * np.log1p(places[rows]) - 0.005 * age
     decades = years[rows] // 10
-    same_decade = decades[:, None] == decades
+    crowding = DECADE_CROWDING * (decades[:, None] == decades)
     alike = fitted.cached(ItemSimilarity).between(rows, rows)
-    chosen, closest = [], np.zeros(len(rows))
-    for _ in range(min(FAVOURITES, len(rows))):
-        chosen.append(at := int(np.argmax(worth - closest)))
-        closest, worth = np.maximum(closest, alike[at]), worth - 0.04 * same_decade[at]
-        worth[at] = -np.inf
-    return [int(row) for row in rows[chosen]]
+    return [int(row) for row in rows[mmr(worth, alike, FAVOURITES, crowding)]]
 
 
 def _places(groups: Array) -> Array:
@@ -78,14 +74,6 @@ def _places(groups: Array) -> Array:
     places = np.empty(len(groups), int)
     places[order] = np.arange(len(groups)) - groups[order].searchsorted(groups[order])
     return places
-
-
-def _hits(fitted: Fitted) -> Array:
-    """The best-known films of each year, which are no hidden gems however few ratings they have yet."""
-    years = np.nan_to_num(fitted.films.number("year"))
-    _, year, sizes = np.unique(years, return_inverse=True, return_counts=True)
-    hits: Array = _places(years) < np.minimum(HITS_IN_A_YEAR, sizes[year] // 2)
-    return hits
 
 
 def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[Shelf]:
@@ -110,8 +98,7 @@ def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[S
     alike = SimilarOptions(n=options.n, variety=options.variety)
     for seed in _seeds(fitted, taste):
         shelves.append(shelf("because", lists.similar(fitted, seed, alike, fresh(options)), fitted.films[seed]))
-    if fitted.cached(ItemStats.of).votes.any():
-        taken |= fitted.cached(_hits)
+    if fitted.cached(ItemStats).knows_fame:
         obscure = replace(options, obscurity=max(options.obscurity, GEM_OBSCURITY))
         shelves.append(shelf("gems", lists.recommend(fitted, [taste], obscure, fresh(obscure))))
     return [shelf for shelf in shelves if len(shelf.picks)]
@@ -125,17 +112,15 @@ def _seeds(fitted: Fitted, taste: Taste) -> list[int]:
         return []
     best = liked[1:][np.argsort(-stars[liked[1:]], kind="stable")]
     rows: Array = taste.films[[liked[0], *best[:SEED_CHOICES]]]
-    alike, chosen = fitted.cached(ItemSimilarity).between(rows, rows), [0]
-    np.fill_diagonal(alike, np.inf)
-    while len(chosen) < min(SEEDS, len(rows)):
-        chosen.append(int(alike[chosen].max(0).argmin()))
-    return [int(row) for row in rows[chosen]]
+    relevance = np.zeros(len(rows))
+    relevance[0] = 1
+    return [int(row) for row in rows[mmr(relevance, fitted.cached(ItemSimilarity).between(rows, rows), SEEDS)]]
 
 
 def taste_figures(library: Library, taste: Taste) -> dict[str, Any]:
     rated = taste.stars > 0
     stars = taste.stars[rated]
-    above = stars - library.fitted.cached(ItemStats.of).stars[taste.films[rated]]
+    above = stars - library.fitted.cached(ItemStats).stars[taste.films[rated]]
     above = above[np.isfinite(above)]
     return {
         "watched": len(taste),

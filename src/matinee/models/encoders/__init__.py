@@ -1,18 +1,18 @@
-"""An encoder turns something about a film into a vector, and the blend decides what that is worth.
+"""An encoder turns something about a film into a vector.
 
-An encoder's own arrays are stored under `encoders.NAME`, and what it gives the blend under `vectors.NAME`.
+A pretrained model's vectors are data, stored under `encoded.NAME`: a library is fitted again without that model.
 """
 
-from contextlib import suppress
 from os import PathLike
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, add_prefix, from_json, strip_prefix, to_json
+from matinee.data.arrays import Array, Arrays, add_prefix, strip_prefix, to_json
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
-from matinee.models import words
-from matinee.models.encoders import looks, lsa, meaning, models, sentences, spaces
+from matinee.data.splice import resized
+from matinee.models.base import FilmUpdate
+from matinee.models.encoders import looks, meaning, pretrained, sentences
 
 Choice = bool | str | PathLike[str] | None  # off, the default model, or a model's name or folder
 
@@ -21,39 +21,42 @@ def chosen(choice: Choice, default: str) -> str:
     return default if choice is True else str(choice)
 
 
-def fit(films: Films, counted: Arrays, notes: list[str], by_meaning: Choice = None, by_looks: Choice = None) -> Arrays:
-    """`counted` is what `words.fit` made of the films."""
+def encode(films: Films, notes: list[str], by_meaning: Choice = None, by_looks: Choice = None) -> Arrays:
     arrays: dict[str, Array] = {}
-    if fitted := lsa.fit(counted):
-        arrays |= add_prefix("encoders.lsa", fitted[0]) | {"vectors.lsa.directions": fitted[1]}
     if by_meaning:
-        encoder = meaning.fit(films, sentences.Sentences(chosen(by_meaning, sentences.DEFAULT)))
-        arrays |= add_prefix("encoders.meaning", encoder)
-        arrays["vectors.meaning.directions"] = meaning.directions(encoder["vectors"], encoder)
-    if by_looks:  # kept from the blend, which it does not help
-        model = models.located(chosen(by_looks, looks.DEFAULT))
-        seen = {"vectors": looks.read(films, model, notes), "record": to_json({"model": model})}
-        arrays |= add_prefix("encoders.looks", seen)
-    return arrays | dict(spaces.fit(arrays, notes))
+        reader = sentences.Sentences(chosen(by_meaning, sentences.DEFAULT))
+        vectors = meaning.read(films, reader)
+        if not vectors.any():
+            raise MatineeError("Meaning needs plots, keywords, reviews or dialogue, and these sources have none.")
+        arrays |= add_prefix(meaning.ENCODED, {"vectors": vectors, "record": to_json(reader.record)})
+    if by_looks:
+        model = pretrained.located(chosen(by_looks, looks.DEFAULT))
+        vectors = looks.read(films, model, notes)
+        arrays |= add_prefix(looks.ENCODED, {"vectors": vectors, "record": to_json({"model": model})})
+    return arrays
 
 
-def choices(arrays: Arrays) -> dict[str, str]:
-    """The models that a library was built with, as `building.fit` takes them."""
-    encoders = {name: strip_prefix(f"encoders.{name}", arrays) for name in ("meaning", "looks")}
-    return {name: from_json(encoder["record"])["model"] for name, encoder in encoders.items() if encoder}
+def carry(arrays: Arrays, old: Films, new: Films, notes: list[str]) -> Arrays:
+    """A library's vectors, for its films in another order and with some changed. Only those are read again."""
+    carried = add_prefix("encoded", strip_prefix("encoded", arrays))
+    if not carried:
+        return carried
+    old_rows = np.array([-1 if row is None else row for row in map(old.texts["id"].find, new.text("id"))])
+    for name in carried:
+        if name.endswith(".vectors"):
+            carried[name] = resized(carried[name], len(old) + 1)[old_rows]  # -1 takes the row of zeros
+    if f"{meaning.ENCODED}.vectors" in carried:
+        rows = [row for row, was in enumerate(old_rows.tolist()) if was < 0 or meaning.differs(old[was], new[row])]
+        meaning.read_again(carried, new.take(np.array(rows, int)), np.array(rows, int), notes)
+    return carried
 
 
-def rows_for(films: Films, arrays: Arrays) -> dict[str, Array]:
-    """For films that came after the build: their rows of each array that holds an encoding of text."""
-    rows = {}
-    if encoder := strip_prefix("encoders.lsa", arrays):
-        rows["vectors.lsa.directions"] = lsa.encode(words.fit(films), encoder)
-    if encoder := strip_prefix("encoders.meaning", arrays):
-        vectors = np.zeros((len(films), len(encoder["centre"])), np.float32)
-        with suppress(MatineeError):  # without the model, they are like films with no description
-            vectors = meaning.read(films, meaning.model_of(encoder))
-        rows |= {
-            "encoders.meaning.vectors": vectors,
-            "vectors.meaning.directions": meaning.directions(vectors, encoder),
-        }
-    return rows
+def extend(arrays: Arrays, update: FilmUpdate) -> Arrays:
+    """The vectors after a live change to films."""
+    encoded = add_prefix("encoded", strip_prefix("encoded", arrays))
+    for name in encoded:
+        if name.endswith(".vectors"):
+            encoded[name] = resized(encoded[name], len(update.order))
+    if f"{meaning.ENCODED}.vectors" in encoded:
+        meaning.read_again(encoded, update.fresh, update.rows, [])
+    return encoded

@@ -7,16 +7,38 @@ from typing import Any
 
 import numpy as np
 
-from matinee.data.arrays import Array
+from matinee.data.arrays import Array, Arrays
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
-from matinee.models.encoders import models, transformer
+from matinee.models.encoders import pretrained, transformer
+from matinee.models.encoders.vector_model import VectorModel
+from matinee.models.fitted import Fitted
+from matinee.models.partitions import PartitionedRatings
 from matinee.models.relations import unit
 
 DEFAULT = "facebook/dinov2-small"
-SIDE, FRAMES = 224, 8
+ENCODED = "encoded.looks"
+SIDE = 224  # pixels
+FRAMES = 8  # of a trailer
 MEAN, SPREAD = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)  # ImageNet's
 BLANK = 0.02  # a frame whose pixels vary less is a fade or a gap
+
+
+class Looks(VectorModel):
+    """Only for `--method looks`: it does not help the rankers."""
+
+    name = "looks"
+    needs = "--looks and a folder of posters or trailers"
+    compares = "poster or trailer"
+
+    @classmethod
+    def fit(cls, fitted: Fitted, ratings: PartitionedRatings) -> Arrays:
+        vectors = fitted.arrays.get(f"{ENCODED}.vectors")
+        return {} if vectors is None else cls.fit_index(vectors)
+
+    @property
+    def vectors(self) -> Array:
+        return self.fitted.arrays[f"{ENCODED}.vectors"]
 
 
 def poster(path: Path) -> Iterator[Any]:
@@ -55,11 +77,11 @@ def read(films: Films, model: str, notes: list[str]) -> Array:
     files = [(row, field, Path(cell)) for row, field, cell in cells if _is_local(cell)]
     if not files:
         raise MatineeError("Looks needs a folder of posters or trailers among the sources, and there is none.")
-    models.require("media", "Looks")
+    pretrained.require("media", "Looks")
     import torch
 
     network, identity = transformer.network(model, "AutoModel")
-    contents = [f"{field} {models.digest(path)}" for _, field, path in files]
+    contents = [f"{field} {pretrained.digest(path)}" for _, field, path in files]
     sources = dict(zip(contents, files, strict=True))
 
     def encode(content: str) -> Array:
@@ -74,7 +96,7 @@ def read(films: Films, model: str, notes: list[str]) -> Array:
         mean, _ = unit(each.sum(0, keepdims=True))
         return mean.ravel()
 
-    encoded = models.cached("Looking at pictures", identity, contents, lambda chunk: list(map(encode, chunk)))
+    encoded = pretrained.cached("Looking at pictures", identity, contents, lambda chunk: list(map(encode, chunk)))
     vectors, unread = np.zeros((len(films), max(map(len, encoded))), np.float32), []
     for (row, _, path), vector in zip(files, encoded, strict=True):
         if len(vector):

@@ -1,69 +1,101 @@
-"""Latent semantic analysis: the main directions of the films' TF-IDF, in which related words lie together."""
+"""Latent semantic analysis (Deerwester et al. 1990): the main directions of the films' TF-IDF."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from matinee.data.arrays import Array, Arrays, Sparse, Texts, add_prefix, strip_prefix
-from matinee.kernels.threads import blas_on_one_thread
-from matinee.models.encoders.stems import stemmed
-from matinee.models.relations import unit
+from matinee.data.ratings import Ratings
+from matinee.kernels.subspace import main_directions
+from matinee.models.base import FilmUpdate, Relation, Signal
+from matinee.models.encoders.vector_model import VectorModel
+from matinee.models.fitted import Fitted
+from matinee.models.partitions import PartitionedRatings
+from matinee.models.relations import Embeddings, unit
+from matinee.models.stems import stemmed
+from matinee.models.words import WordCounts
 
-SIZE = 48
+DIMENSIONS = 48
+OVERSAMPLING = 16
 SAMPLE = 10_000  # the best-known films with a description teach
-STEMS = 20_000
+MAX_STEMS = 20_000
+MIN_SIZE = 4  # films and stems, below which there are no topics
+# What a word counts for in each field. A film with only genres has no description.
 DESCRIBING = {"overview": 1.0, "keywords": 1.5, "tagline": 0.7, "tags": 1.0, "reviews": 0.3, "dialogue": 0.2}
 FIELDS = DESCRIBING | {"genres": 2.0}
+SIGNAL = Signal("lsa", prior_weight=2, similarity_weight=0.6, tie=1, phrase="similar themes", phrase_from=0.6)
 
 
-def _amounts(counted: Arrays) -> tuple[list[str], Any]:
-    """The stems, and films by stems. A film with only genres has no description, and an empty row."""
+class LSA(VectorModel):
+    name = "lsa"
+    requires = (WordCounts,)
+    needs = "a catalogue that has plots or keywords"
+    compares = "description"
+
+    @classmethod
+    def fit(cls, fitted: Fitted, ratings: PartitionedRatings) -> Arrays:
+        if not any(field in fitted.films for field in ("overview", "keywords", "reviews", "dialogue")):
+            return {}
+        stems, frequencies = _term_frequencies(fitted.cached(WordCounts))
+        sample = frequencies[np.flatnonzero(np.diff(frequencies.indptr))[:SAMPLE]]
+        document_frequency = np.bincount(sample.indices, minlength=len(stems))
+        document_frequency[0] = 0  # the stem of stop words
+        size = min(MAX_STEMS, np.count_nonzero(document_frequency > 1))
+        kept = np.sort(np.argsort(-document_frequency, kind="stable")[:size])
+        if min(len(kept), sample.shape[0]) < MIN_SIZE:
+            return {}
+        idf = np.log(1 + sample.shape[0] / document_frequency[kept]).astype(np.float32)
+        tfidf = (sample[:, kept] * idf).tocsr()
+        tfidf = (tfidf / np.sqrt(tfidf.power(2).sum(1) + np.float32(1e-9))[:, None]).tocsr()
+        basis = main_directions(tfidf, min(DIMENSIONS + OVERSAMPLING, tfidf.shape[0] // 2))[:, :DIMENSIONS]
+        projection = (basis * idf[:, None]).astype(np.float16)
+        centre = unit(tfidf @ basis)[0].mean(0)
+        vectors = _embed(frequencies[:, kept], projection, centre)
+        return {
+            "projection": projection,
+            "centre": centre,
+            "unit_vectors": vectors,
+            **add_prefix("stems", Texts.of(stems[at] for at in kept).arrays()),
+            **cls.fit_index(vectors),
+        }
+
+    def extend(self, update: FilmUpdate) -> Arrays:
+        fresh = Fitted(update.fresh, Ratings.of([]), {})
+        counted = WordCounts(fresh.with_arrays(add_prefix(WordCounts.name, WordCounts.fit(fresh))))
+        stems, frequencies = _term_frequencies(counted)
+        known = Texts(**strip_prefix("stems", self.arrays))
+        shared = [(at, place) for at, stem in enumerate(stems) if (place := known.find(stem)) is not None]
+        here, there = np.array(shared, int).reshape(-1, 2).T
+        vectors = _embed(frequencies[:, here], self.arrays["projection"][there], self.arrays["centre"])
+        return {"unit_vectors": update.merged(self.vectors, vectors)}
+
+    @property
+    def vectors(self) -> Array:
+        return self.arrays["unit_vectors"]
+
+    @cached_property
+    def relations(self) -> list[Relation]:
+        return [Relation(Embeddings(self.vectors), [SIGNAL])]
+
+
+def _term_frequencies(words: WordCounts) -> tuple[list[str], Any]:
+    """The stems, and films by stems."""
     from scipy.sparse import csr_array
 
-    stems, of_words = stemmed(counted)
-    tables = {field: Sparse(**found) for field in FIELDS if (found := strip_prefix(f"counts.{field}", counted))}
-    size = len(counted["counts.title.starts"]) - 1
-    amounts, described = csr_array((size, len(stems)), dtype=np.float32), np.zeros(size, bool)
-    for field, table in tables.items():
-        described |= (np.diff(table.starts) > 0) & (field in DESCRIBING)
-        values = FIELDS[field] * (1 + np.log(table.values, dtype=np.float32)) * described.repeat(np.diff(table.starts))
-        amounts += Sparse(table.starts, of_words[table.columns], values).to_scipy(len(stems))
-    return stems, amounts
+    stems, stem_of_word = stemmed(words.vocabulary)
+    size = len(words.fitted.films)
+    frequencies = csr_array((size, len(stems)), dtype=np.float32)
+    described = np.zeros(size, bool)
+    for field, weight in FIELDS.items():
+        table = words.counts(field)
+        lengths = np.diff(table.indptr)
+        described |= (lengths > 0) & (field in DESCRIBING)
+        values = weight * (1 + np.log(table.data, dtype=np.float32)) * described.repeat(lengths)
+        frequencies += Sparse(table.indptr, stem_of_word[table.indices], values).to_scipy(len(stems))
+    return stems, frequencies
 
 
-def _directions(amounts: Any, projection: Array, centre: Array) -> Array:
-    directions, lengths = unit(amounts @ projection.astype(np.float32))
-    return unit(directions - centre * (lengths > 0)[:, None])[0]
-
-
-def fit(counted: Arrays) -> tuple[Arrays, Array] | None:
-    """From what `words.fit` counted: the encoder and the films' directions, unless too little is described."""
-    if not any(f"counts.{field}.starts" in counted for field in ("overview", "keywords", "reviews", "dialogue")):
-        return None
-    import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
-
-    from matinee.models.svd import main_directions
-
-    stems, amounts = _amounts(counted)
-    sample = amounts[np.flatnonzero(np.diff(amounts.indptr))[:SAMPLE]]
-    holders = np.bincount(sample.indices, minlength=len(stems))
-    holders[0] = 0
-    kept = np.sort(np.argsort(-holders, kind="stable")[: min(STEMS, np.count_nonzero(holders > 1))])
-    if min(len(kept), sample.shape[0]) < 4:
-        return None
-    rarity = np.log(1 + sample.shape[0] / holders[kept]).astype(np.float32)
-    sample = (sample[:, kept] * rarity).tocsr()
-    sample = (sample / np.sqrt(sample.power(2).sum(1) + np.float32(1e-9))[:, None]).tocsr()
-    with blas_on_one_thread():
-        basis = main_directions(sample, min(SIZE + 16, sample.shape[0] // 2))[:, :SIZE]
-    encoder = {"projection": (basis * rarity[:, None]).astype(np.float16), "centre": unit(sample @ basis)[0].mean(0)}
-    directions = _directions(amounts[:, kept], **encoder)
-    return encoder | add_prefix("stems", Texts.of(stems[at] for at in kept).arrays()), directions
-
-
-def encode(counted: Arrays, encoder: Arrays) -> Array:
-    stems, amounts = _amounts(counted)
-    known = Texts(**strip_prefix("stems", encoder))
-    shared = [(at, place) for at, root in enumerate(stems) if (place := known.find(root)) is not None]
-    here, there = np.array(shared, int).reshape(-1, 2).T
-    return _directions(amounts[:, here], encoder["projection"][there], encoder["centre"])
+def _embed(frequencies: Any, projection: Array, centre: Array) -> Array:
+    vectors, norms = unit(frequencies @ projection.astype(np.float32))
+    return unit(vectors - centre * (norms > 0)[:, None])[0]

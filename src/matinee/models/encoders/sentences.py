@@ -8,7 +8,7 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
-from matinee.models.encoders import models
+from matinee.models.encoders import pretrained
 
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 SAME_AS_DEFAULT = ("all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2")
@@ -39,17 +39,17 @@ def _file(model: str, revision: str | None, names: tuple[str, ...]) -> Path:
 
 class Sentences:
     def __init__(self, model: str = DEFAULT, revision: str | None = None) -> None:
-        models.require("meaning", "Meaning")
+        pretrained.require("meaning", "Meaning")
         import onnxruntime
         from tokenizers import Tokenizer
 
-        model = models.located(model)
+        model = pretrained.located(model)
         if model in SAME_AS_DEFAULT:
             model = DEFAULT
         vocabulary = _file(model, revision, ("tokenizer.json",))
         revision = None if Path(model).is_absolute() else vocabulary.parent.name
         weights = _file(model, revision, WEIGHTS)
-        self.record = {"model": model, "revision": revision, "digest": models.digest(vocabulary, weights)}
+        self.record = {"model": model, "revision": revision, "digest": pretrained.digest(vocabulary, weights)}
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a text to each core is quicker than all cores on each text
         truncation = {"max_length": TOKENS, "strategy": "LongestFirst", "stride": 0, "direction": "Right"}

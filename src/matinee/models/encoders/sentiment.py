@@ -9,7 +9,7 @@ from matinee.data.dataset import Dataset, Reviews
 from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings
-from matinee.models.encoders import Choice, chosen, models, transformer
+from matinee.models.encoders import Choice, chosen, pretrained, transformer
 
 DEFAULT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 OPENING, ENDING = 64, 128  # tokens read: the verdict is seldom in the middle, where the plot is retold
@@ -18,7 +18,7 @@ WORST, BEST = 1.5, 4.5  # the model can tell good from bad, but not good from gr
 
 def favour(texts: list[str], model: str = DEFAULT) -> Array:
     """The chance that each text is positive."""
-    models.require("media", "Sentiment")
+    pretrained.require("media", "Sentiment")
     import torch
 
     network, identity = transformer.network(model, "AutoModelForSequenceClassification")
@@ -33,7 +33,7 @@ def favour(texts: list[str], model: str = DEFAULT) -> Array:
         chance: Array = logits[[labels["positive"], labels["negative"]]].softmax(0)[:1].numpy()
         return chance
 
-    chances = models.cached("Reading reviews", identity, texts, lambda chunk: list(map(encode, chunk)))
+    chances = pretrained.cached("Reading reviews", identity, texts, lambda chunk: list(map(encode, chunk)))
     return np.concatenate(chances, dtype=np.float32)
 
 

@@ -8,12 +8,10 @@ import numpy as np
 
 from matinee.data.dataset import Dataset
 from matinee.data.films import NUMBERS, Film, Films
-from matinee.sources import catalogue
 from matinee.sources.services import tmdb, tmdb_cache
 
 SOURCE = "TMDB's API"
 WANTED = ("overview", "director", "cast", "keywords", "languages", "poster")  # a film that lacks one is asked about
-GUESSED = ("overview", "director", "cast", "keywords", "languages", "runtime")  # what the starter's model wrote
 
 
 def lacking(films: Films) -> list[Film]:
@@ -44,18 +42,21 @@ def ask(films: Films, key: str | None, limit: int | None) -> list[str]:
 def enriched(dataset: Dataset) -> Dataset:
     """With TMDB's saved replies in its gaps, and in place of model-written facts. The user's own facts stay."""
     films = dataset.films
-    guesses = model_written() if "model_written" in films else {}
     changes = defaultdict[str, dict[int, Any]](dict)
     for row, facts in tmdb_cache.known(lacking(films)).items():
         film = films[row]
         cells = {field: film.number(field) if field in NUMBERS else film.text(field) for field in facts}
-        guessed = {field for field in guesses if film.number("model_written") and cells.get(field) in guesses[field]}
+        guessed = facts.keys() & film.values("guide_fields")
         for field, fact in facts.items():
             is_gap = not cells[field] or field in guessed or (field == "title" and not tmdb.names_of(film))
             if is_gap and fact and fact != cells[field]:
                 changes[field][row] = fact
         if guessed and all(facts[field] for field in guessed):
             changes["model_written"][row] = np.nan
+        if replaced := {field for field in guessed if facts[field]}:
+            changes["guide_fields"][row] = "|".join(
+                each for each in film.values("guide_fields") if each not in replaced
+            )
     count = len({row for cells in changes.values() for row in cells})
     dataset.report.append(f"TMDB filled gaps in {count:,} films." if count else "TMDB has nothing more to add.")
     if not count:
@@ -64,11 +65,3 @@ def enriched(dataset: Dataset) -> Dataset:
         films = films.having(field, column)
     dataset.report.append(tmdb.NOTICE)
     return replace(dataset, films=films, sources=list(dict.fromkeys([*dataset.sources, SOURCE])))
-
-
-def model_written() -> dict[str, set[Any]]:
-    """A film is marked as a whole, so its model-written cells are known by being the starter's."""
-    facts = catalogue.read([catalogue.STARTER / "facts"]).films
-    return {
-        field: set(facts.number(field).tolist() if field in NUMBERS else facts.text(field)) - {""} for field in GUESSED
-    }

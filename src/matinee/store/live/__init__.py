@@ -118,7 +118,7 @@ class Live:
         return self._view
 
     def apply(self, changes: Sequence["FilmChange"]) -> View:
-        from matinee.models.extend import extended
+        from matinee.models.live_films import extended
         from matinee.store.live.catalogue import films_of
 
         with self._turn:

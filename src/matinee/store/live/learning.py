@@ -8,7 +8,7 @@ from matinee.data import names
 from matinee.data.arrays import Arrays, Texts, add_prefix
 from matinee.data.dataset import Dataset, Reviews
 from matinee.data.errors import MatineeError
-from matinee.models.extend import with_films
+from matinee.data.splice import with_films
 from matinee.store.changes import Changes, digest
 from matinee.store.database import Database
 from matinee.store.folder import Folder, dataset_of

@@ -8,7 +8,7 @@ import numpy as np
 from matinee.data.arrays import Arrays, Texts
 from matinee.data.entries import latest_rating
 from matinee.data.ratings import ENTRIES, Ratings, Taste
-from matinee.models.extend import order_of, spliced
+from matinee.data.splice import order_of, spliced
 from matinee.store.changes import Rated, digest
 from matinee.store.live.catalogue import Overlay
 

@@ -1,0 +1,65 @@
+"""The cosine of an encoder's vectors: lsa, meaning and looks."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from matinee.data.arrays import Array
+from matinee.data.errors import MatineeError
+from matinee.data.selection import Selection
+from matinee.models.classic.common import nearest_by_blocks, without_zeros
+from matinee.models.encoders.looks import Looks
+from matinee.models.encoders.lsa import LSA
+from matinee.models.encoders.meaning import Meaning
+from matinee.models.encoders.vector_model import VectorModel
+from matinee.models.fitted import Fitted
+from matinee.models.methods import Ranked, SimilarMethod
+
+CLOSE = 0.3  # the cosine from which a reason calls two films similar
+
+
+class VectorCosine(SimilarMethod):
+    kind: ClassVar[type[VectorModel]]
+
+    def __init__(self, fitted: Fitted) -> None:
+        if not self.kind.is_in(fitted):
+            raise MatineeError(
+                f"This library has no vectors for the {self.kind.name} method. Build it with {self.kind.needs}."
+            )
+        self.model = fitted.cached(self.kind)
+        self.vectors = self.model.vectors
+
+    def score(self, film: int) -> Array:
+        return without_zeros(self.vectors @ self.vectors[film])
+
+    def rank(self, film: int, selection: Selection, n: int) -> Ranked:
+        if not self.vectors[film].any():
+            return np.zeros(0, int), np.zeros(0)
+        others, cosines = self.model.near(self.vectors[film], selection.allowed, n + 1)
+        return others[others != film], without_zeros(cosines[others != film])
+
+    def rank_all(self, selection: Selection, n: int) -> Iterator[Ranked]:
+        if self.model.cells:
+            return super().rank_all(selection, n)
+        return nearest_by_blocks(lambda rows: without_zeros(self.vectors[rows] @ self.vectors.T), n, selection.allowed)
+
+    def explain(self, film: int, others: Array) -> list[str]:
+        return [self._reason(self.vectors[film], self.vectors[other]) for other in others]
+
+    def _reason(self, vector: Array, other: Array) -> str:
+        if not (vector.any() and other.any()):
+            return f"no {self.kind.compares} to compare"
+        return f"a {'similar' if vector @ other > CLOSE else 'distant'} {self.kind.compares}"
+
+
+class LsaCosine(VectorCosine):
+    kind = LSA
+
+
+class MeaningCosine(VectorCosine):
+    kind = Meaning
+
+
+class LooksCosine(VectorCosine):
+    kind = Looks
