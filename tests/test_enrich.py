@@ -194,7 +194,7 @@ def test_saved_replies_carry_over_only_to_an_enriched_library(films, tmp_path):
 
 
 def test_the_starter_becomes_ones_own_and_its_guesses_give_way(tmp_path, monkeypatch):
-    (path := tmp_path / "one.csv").write_text("movieId,title,year,director\n356,Forrest Gump,1994,Own Word\n")
+    (path := tmp_path / "one.csv").write_text("movieId,title,year,director\n356,Forrest Gump,1994,R. Zemeckis\n")
     tiny = building.read([path, "starter"])
     tiny = type(tiny)(
         tiny.films.take(tiny.ratings.starts[:1] + tiny.films.texts["id"].find("356")), tiny.ratings.of([]), ["starter"]
@@ -203,7 +203,7 @@ def test_the_starter_becomes_ones_own_and_its_guesses_give_way(tmp_path, monkeyp
     assert matinee.open().films[0].number("model_written")
     enriching.enrich(KEY)
     own, film = matinee.open(), matinee.open().films[0]
-    assert (film.text("overview"), film.text("director"), film.number("model_written")) == ("Plot 15", "Own Word", None)
+    assert (film.text("overview"), film.text("director"), film.number("model_written")) == ("Plot 15", "R. Zemeckis", None)
     assert not own.is_starter and matinee.open("starter").films[0].number("model_written")
 
 

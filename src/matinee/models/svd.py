@@ -90,7 +90,8 @@ class SVD(Model):
 
     def confidence(self, films: Array) -> Array:
         watched = self.fitted.cached(Popularity).watched[films]
-        return np.sqrt(watched / (watched + CONFIDENT_RATINGS), dtype=np.float32)
+        confidence: Array = np.sqrt(watched / (watched + CONFIDENT_RATINGS), dtype=np.float32)
+        return confidence
 
 
 class WatchedSVD(SVD):
