@@ -159,6 +159,31 @@ def test_changes_follow_their_films_to_other_ids(service, tmp_path):
     assert not len(library.fitted.withdrawn)
 
 
+def test_a_removed_rating_stays_removed_until_the_film_is_watched_again(engine, service):
+    library = service.library
+    film = library.films[library.user(1).films[0]]
+    library.add_ratings(batch := [rating(film.id, 2, time=500)])
+    assert (library.remove_rating(1, film.id), library.remove_rating("new", film.id)) == (1, 1)
+    library.add_ratings(batch)  # a late retry
+    for each in (library, library := matinee.build(service.sources, library=service.folder)):
+        assert film.title not in stars(each, 1)
+        assert stars(each, "new") == {}
+    library.add_ratings([rating(film.id, None, user=1), rating(film.id, 2)])
+    assert np.isnan(stars(library, 1)[film.title])
+    assert stars(library, "new") == {film.title: 2}
+
+
+@pytest.mark.parametrize("correction", [{"title": "Le Bouleau"}, {"year": 1999}])
+def test_changes_hold_through_a_corrected_title_or_year(tmp_path, correction):
+    library = matinee.build(sources := write_sources(tmp_path / "sources"), library=tmp_path / "library")
+    library.withdraw(3)
+    library.add_ratings([rating(5, 2)])
+    write_sources(sources, [film | correction if film["id"] in (3, 5) else film for film in FILMS])
+    library = matinee.build(sources, library=tmp_path / "library")
+    assert library.finder.by_id(3) is None
+    assert library.user("new").films.tolist() == [library.film(5).row]
+
+
 def test_withdrawing_a_duplicate_spares_its_twin(service):
     service.library.add_films([{"id": 99, "title": "Space Amber", "year": 1980}])
     service.library.withdraw(1)

@@ -11,6 +11,7 @@ from small_service import FILMS, SPACE, built_service, service, write_sources  #
 
 import matinee
 from matinee.cli import main
+from matinee.store.dumps import dump
 from matinee.web.app import create_app
 from matinee.web.security import MAX_BODY
 
@@ -167,6 +168,23 @@ def test_live_changes_with_any_id(client):
     client.delete(f"/api/films/{path}")
     assert client.get("/api/recommend?user=x/y").json()["popular"]
     assert "Zenith" not in client.get("/api/suggest?q=space+zeni").text
+
+
+def test_one_rating_is_removed_and_no_mistyped_path_changes_anything(client, service):
+    ratings = [{"user": user, "film": film, "rating": 4} for user in ("ada", "a/ratings/6") for film in (5, 6)]
+    client.post("/api/ratings", json={"ratings": ratings})
+    client.put("/api/profiles/me/ratings/6", json={"rating": 4})
+    before = dump(service.library.profiles.database)
+    mistyped = ["users/", "users/ada/", "users/ada/ratings", "users/ada/ratings/", "users/ada/rating/6"]
+    mistyped += ["users/ada/ratings/6/x", "users/adda/ratings/6", "films/6/ratings", "profiles/me/"]
+    mistyped += ["profiles/me/ratings/", "profiles/me/rating/6", "profiles/me/ratings/6/x", "profiles/me/films/"]
+    for path in mistyped:
+        assert refused(client.delete(f"/api/{path}")) in (400, 404), path
+    assert refused(client.put("/api/profiles/you/ratings/6/x", json={"rating": 4})) == 404
+    assert dump(service.library.profiles.database) == before
+    assert [client.delete("/api/users/ada/ratings/6").json()["changed"] for _ in range(2)] == [1, 0]
+    assert [film["id"] for film in client.get("/api/users/ada").json()["ratings"]] == [5]
+    assert [client.delete("/api/users/a%2Fratings%2F6").json()["changed"] for _ in range(2)] == [1, 0]
 
 
 def test_no_request_names_a_file(client, service, tmp_path):

@@ -198,6 +198,13 @@ class Library:
         return add_ratings(self.live, ratings, key)
 
     @typed
+    def remove_rating(self, user: object, film: object) -> int:
+        """Take back a person's rating and viewings of the film with this id, and give 1 if there were any."""
+        from matinee.store.live.writing import remove_rating
+
+        return remove_rating(self.live, str(user).strip(), str(film).strip())
+
+    @typed
     def add_films(self, films: Iterable[Any]) -> int:
         """Add films, or change the given fields of those whose "id" is known, and give how many differ now."""
         from matinee.store.live.writing import add_films

@@ -14,9 +14,11 @@ from matinee.store.database import Database, Session, insert, storable
 REVISION = "SELECT max(revision) FROM matinee_films WHERE lineage = ?"
 FILMS = "SELECT names, facts, added, revision FROM matinee_films WHERE lineage = ? ORDER BY revision"
 RATINGS = "SELECT person, film, stars, time, rated FROM matinee_ratings WHERE lineage = ?"
+ERASED = "SELECT person FROM matinee_erased WHERE lineage = ?"
 RATE = f"""{insert("matinee_ratings", ("lineage", "person", "film", "stars", "time", "rated"))}
     ON CONFLICT (lineage, person, film) DO UPDATE
     SET stars = excluded.stars, time = excluded.time, rated = excluded.rated"""
+REMOVED = 0.0  # in place of stars: the person took back their rating and their viewings until then
 PEOPLE_A_QUERY = 500  # well within either engine's limit on a statement's values
 
 
@@ -40,9 +42,11 @@ class Rated(NamedTuple):
 
     def after(self, event: Event, now: int) -> "Rated":
         """With one more event. An undated one counts only if it says something new, so that a retry is harmless."""
-        if event.time is None and self.time and event.stars in (None, self.stars):
+        is_removed = self.stars == REMOVED and self.time == self.rated
+        if event.time is None and self.time and not is_removed and event.stars in (None, self.stars):
             return self
-        when = event.time or max(now, self.time)
+        earliest = self.time + 1 if is_removed else self.time
+        when = event.time or max(now, earliest)
         stars, rated = latest_rating([(self.stars, self.rated), (event.stars, when)])
         return self._replace(stars=stars, time=max(self.time, when), rated=rated)
 
@@ -143,6 +147,8 @@ class Changes:
 
     def erased(self, person: str | None = None) -> set[str]:
         """The digests of everyone erased, or of this person if they are."""
-        only, values = ("", []) if person is None else (" AND person = ?", [digest(person)])
-        rows = self.database.read(f"SELECT person FROM matinee_erased WHERE lineage = ?{only}", self.lineage, *values)
+        if person is None:
+            rows = self.database.read(ERASED, self.lineage)
+        else:
+            rows = self.database.read(f"{ERASED} AND person = ?", self.lineage, digest(person))
         return {hidden for (hidden,) in rows}

@@ -15,7 +15,8 @@ BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
 class Metrics:
     def __init__(self) -> None:
-        own = self.registry = CollectorRegistry()
+        own = CollectorRegistry()
+        self.registry = own
         self.requests = Counter("matinee_requests", "Requests answered", ("method", "route", "status"), registry=own)
         self.seconds = Histogram("matinee_request_seconds", "Time to answer", ("route",), registry=own, buckets=BUCKETS)
         if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
@@ -47,5 +48,9 @@ class Metrics:
             ("built_timestamp_seconds", "When the library was built", built),
             ("database_up", "Whether the database answers", int(not library.view.trouble)),
         ]
-        lines = (f"# HELP matinee_{n} {help}\n# TYPE matinee_{n} gauge\nmatinee_{n} {v}\n" for n, help, v in gauges)
-        return generate_latest(self.registry).decode() + "".join(lines)
+        # Not prometheus_client's gauges: those would give a figure for each worker.
+        return generate_latest(self.registry).decode() + "".join(_gauge(*gauge) for gauge in gauges)
+
+
+def _gauge(name: str, help: str, value: float) -> str:
+    return f"# HELP matinee_{name} {help}\n# TYPE matinee_{name} gauge\nmatinee_{name} {value}\n"

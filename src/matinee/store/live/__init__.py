@@ -144,19 +144,28 @@ class Live:
         return entries.taste(profile, *self.profiles.matched(profile, finder))
 
     def user(self, id: str, view: View) -> Taste:
-        view.require_database()
-        ratings = view.fitted.ratings
-        taste = None if (row := ratings.people.find(id)) is None else ratings[row]
-        if self.may_have_changes:
-            from matinee.store.live.people import with_ratings
-
-            if taste is not None and self.changes.erased(id):
-                taste = None
-            if told := self.changes.ratings(id):
-                taste = with_ratings(taste or Taste.of(id, []), told, view.overlay)
+        taste = self._user(id, view)
         if taste is None:
             raise NotFoundError(f"Nobody in this library's ratings has the id {id!r}.")
         return taste
+
+    def knows(self, id: str, view: View) -> bool:
+        return self._user(id, view) is not None
+
+    def _user(self, id: str, view: View) -> Taste | None:
+        view.require_database()
+        row = view.fitted.ratings.people.find(id)
+        taste = None if row is None else view.fitted.ratings[row]
+        if not self.may_have_changes:
+            return taste
+        from matinee.store.live.people import with_ratings
+
+        if taste is not None and self.changes.erased(id):
+            taste = None
+        ratings = self.changes.ratings(id)
+        if not ratings:
+            return taste
+        return with_ratings(taste or Taste.of(id, []), ratings, view.overlay)
 
     def everyone(self, view: View) -> Ratings:
         if not self.may_have_changes:

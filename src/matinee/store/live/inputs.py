@@ -15,6 +15,7 @@ from matinee.data.titles import split_year
 
 MAX_RATINGS = 10_000
 MAX_FILMS = 1000
+PROBLEMS_NAMED = 5
 T = TypeVar("T", bound=BaseModel)
 
 
@@ -81,15 +82,17 @@ class Facts(Input):
         if "title" in cells:
             if not self.title:
                 raise MatineeError(f"The title of film {self.id!r} cannot be empty.")
-            if (dated := split_year(self.title))[1]:
-                cells |= {"title": dated[0], "year": self.year or dated[1]}
+            title, year = split_year(self.title)
+            if year:
+                cells |= {"title": title, "year": self.year or year}
         lists = {name: "|".join(filter(None, cells[name] or ())) for name in LISTS if name in cells}
-        return cells | lists | {name: np.float32(cells[name]).item() for name in NUMBERS if cells.get(name)}
+        numbers = {name: np.float32(cells[name]).item() for name in NUMBERS if cells.get(name)}
+        return cells | lists | numbers
 
 
 def problems(errors: Sequence[Any]) -> str:
     """The first few of Pydantic's complaints, as sentences."""
-    return " ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in errors[:5])
+    return " ".join(f"{'.'.join(map(str, each['loc']))}: {each['msg']}." for each in errors[:PROBLEMS_NAMED])
 
 
 def checked(kind: type[T], batch: Iterable[Any], most: int) -> list[T]:

@@ -9,7 +9,7 @@ from matinee.data.arrays import Arrays, Texts
 from matinee.data.entries import latest_rating
 from matinee.data.ratings import ENTRIES, Ratings, Taste
 from matinee.data.splice import order_of, spliced
-from matinee.store.changes import Rated, digest
+from matinee.store.changes import REMOVED, Rated, digest
 from matinee.store.live.catalogue import Overlay
 
 
@@ -27,11 +27,16 @@ def with_ratings(taste: Taste, ratings: Sequence[Rated], overlay: Overlay) -> Ta
         # A library has one time for a film. Where that is the live one, a build took it from a watch, not the stars.
         rated = 0 if time == live.time else time
         latest, _ = latest_rating([(None if math.isnan(stars) else stars, rated), (live.stars, live.rated)])
-        known[row] = (math.nan if latest is None else latest, max(time, live.time), plays)
+        time = max(time, live.time)
+        if latest == REMOVED and time <= live.rated:
+            known.pop(row, None)
+        else:
+            known[row] = (latest or math.nan, time, plays)
     return Taste.of(taste.name, list(known), *zip(*known.values(), strict=True))
 
 
 def everyone(people: Ratings, ratings: Sequence[Rated], erased: Collection[str], overlay: Overlay) -> Ratings:
+    """With the live ratings, and without what erased people did before they were erased."""
     if not ratings and not erased:
         return people
     rows = {name: row for row, name in enumerate(people.people)}
@@ -39,11 +44,11 @@ def everyone(people: Ratings, ratings: Sequence[Rated], erased: Collection[str],
     told: dict[str, list[Rated]] = {}
     for rating in ratings:
         told.setdefault(rating.person, []).append(rating)
-    tastes = [
-        with_ratings(people[rows[name]] if name in rows and name not in gone else Taste.of(name, []), own, overlay)
-        for name, own in told.items()
-    ]
-    fresh = Ratings.of(tastes)
+
+    def built(name: str) -> Taste:
+        return people[rows[name]] if name in rows and name not in gone else Taste.of(name, [])
+
+    fresh = Ratings.of([with_ratings(built(name), own, overlay) for name, own in told.items()])
     order = order_of(len(people), np.array([rows.setdefault(name, len(rows)) for name in told], int))
     order = np.delete(order, [rows[name] for name in gone - told.keys()])
     names = Texts(**spliced(people.people.arrays(), fresh.people.arrays(), order))

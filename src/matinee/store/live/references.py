@@ -20,10 +20,16 @@ class Reference(NamedTuple):
 
     @classmethod
     def of(cls, facts: Mapping[str, Any], names: Names) -> Self:
-        year = int(facts["year"]) if facts.get("year") else None
-        imdb, tmdb = facts.get("imdb") or "", facts.get("tmdb") or ""
-        reference = cls(facts["id"], facts.get("title", "")[:LONGEST_TEXT], year, imdb, tmdb, alone=False)
-        return reference._replace(alone=reference._lookalikes(names) <= {names.with_id("id", reference.id)})
+        reference = cls(
+            id=facts["id"],
+            title=facts.get("title", "")[:LONGEST_TEXT],
+            year=int(facts["year"]) if facts.get("year") else None,
+            imdb=facts.get("imdb") or "",
+            tmdb=facts.get("tmdb") or "",
+            alone=False,
+        )
+        itself = names.with_id("id", reference.id)
+        return reference._replace(alone=reference._lookalikes(names) <= {itself})
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -36,21 +42,39 @@ class Reference(NamedTuple):
         return {name: value for name, value in self._asdict().items() if name != "alone"}
 
     def by_id(self, names: Names) -> int | None:
-        """The film with this id, unless it is plainly another."""
-        if (row := names.with_id("id", self.id)) is None:
+        """The film with this id, if its other facts agree."""
+        row = names.with_id("id", self.id)
+        if row is None:
             return None
         film = names.films[row]
-        if (linked := self._linked(film)) is not None:
+        linked = self._linked(film)
+        if linked is not None:
             return row if linked else None
         if self.title == self.id:  # of a library without titles, nothing else is known
             return row
-        titled = film.title[:LONGEST_TEXT] == self.title or row in self._titled(names)
-        return row if titled and not (self.year and film.year and abs(self.year - film.year) > 1) else None
+        years_clash = self.year and film.year and abs(self.year - film.year) > 1
+        return row if self._has_title(film, names) and not years_clash else None
 
     def by_facts(self, names: Names) -> int | None:
         """The one film that it can be, under any id."""
         rows = self._lookalikes(names) if self.alone else set()
         return rows.pop() if len(rows) == 1 else None
+
+    def corrected(self, names: Names) -> int | None:
+        """The film with this id, where one of its title, year and public id has been corrected and the rest stand."""
+        row = names.with_id("id", self.id)
+        if row is None or self._lookalikes(names):  # what it was called is still here, so the id has changed hands
+            return None
+        film = names.films[row]
+        differences = [
+            not self._has_title(film, names),
+            bool(self.year and film.year and self.year != film.year),
+            self._linked(film) is False,
+        ]
+        return row if sum(differences) <= 1 else None
+
+    def _has_title(self, film: Film, names: Names) -> bool:
+        return film.title[:LONGEST_TEXT] == self.title or film.row in self._titled(names)
 
     def _lookalikes(self, names: Names) -> set[int]:
         linked = {names.with_id("imdb", self.imdb), names.with_id("tmdb", self.tmdb)}

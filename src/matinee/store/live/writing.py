@@ -3,38 +3,62 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from time import time_ns
+from time import time, time_ns
 from typing import Any
 
 from matinee.data.errors import MatineeError, NotFoundError
-from matinee.store.changes import Event, FilmChange
+from matinee.store.changes import REMOVED, Event, FilmChange
 from matinee.store.live import Live, View
 from matinee.store.live.catalogue import cells_of
 from matinee.store.live.inputs import MAX_FILMS, MAX_RATINGS, Facts, Rating, checked
 from matinee.store.live.references import Reference
 
+IDS_NAMED = 10  # in an error
+
 
 def add_ratings(live: Live, ratings: Iterable[Any], key: str | None) -> int:
-    batch, view = checked(Rating, ratings, MAX_RATINGS), live.refresh()
+    """Store a batch, and give its size: 0 if its key came before."""
+    batch = checked(Rating, ratings, MAX_RATINGS)
+    view = live.refresh()
     films = {id: _known(view, id) for id in dict.fromkeys(rating.film for rating in batch)}
-    if unknown := [id for id, film in films.items() if film is None]:
+    keys = {id: film.key for id, film in films.items() if film is not None}
+    unknown = [repr(id) for id in films if id not in keys]
+    if unknown:
         raise NotFoundError(
-            f"Nothing was stored, because no film has {len(unknown):,} of the ids: {repr(unknown[:10])[1:-1]}. "
+            f"Nothing was stored, because no film has {len(unknown):,} of the ids: {', '.join(unknown[:IDS_NAMED])}. "
             "Add those films first."
         )
-    rows = [Event(r.user, film.key, r.rating, r.time) for r in batch if (film := films[r.film])]
-    content = repr([(r.user, r.film, r.rating, r.time) for r in batch])
-    return len(rows) if live.changes.rate(rows, key, content) else 0
+    events = [Event(each.user, keys[each.film], each.rating, each.time) for each in batch]
+    content = repr([(each.user, each.film, each.rating, each.time) for each in batch])
+    return len(events) if live.changes.rate(events, key, content) else 0
+
+
+def remove_rating(live: Live, person: str, id: str) -> int:
+    """Take back a person's rating and viewings of a film, wherever they came from. Gives 1 if there were any."""
+    view = live.refresh()
+    taste = live.user(person, view)
+    film = _known(view, id)
+    if film is None:
+        raise NotFoundError(f"No film in this library has the id {id!r}.")
+    times = taste.times[taste.films == view.finder.by_id(id)].tolist()
+    # A withdrawn film is in nobody's history, but its ratings would come back with it.
+    if times or film.withdrawn:
+        when = max([int(time()), *times])  # a source's dates may be ahead of our clock
+        live.changes.rate([Event(person, film.key, REMOVED, when)])
+    return len(times)
 
 
 def add_films(live: Live, films: Iterable[Any]) -> int:
-    batch, store = checked(Facts, films, MAX_FILMS), live.changes
+    """Store new and changed films, and give how many differ now."""
+    batch = checked(Facts, films, MAX_FILMS)
+    store = live.changes
     live.refresh()  # the slow part, before other writers have to wait
+    changed: dict[str, FilmChange] = {}
     with store.database.write() as session:
         view = live.apply(store.films(session))  # with what another server may have added just now
-        revision, changed = max(view.revision, time_ns() // 1000), dict[str, FilmChange]()
-        for facts in batch:
-            cells, revision = facts.cells(), revision + 1
+        last = max(view.revision, time_ns() // 1000)
+        for revision, facts in enumerate(batch, last + 1):
+            cells = facts.cells()
             before = changed.get(facts.id) or _known(view, facts.id) or _new(view, facts.id, cells)
             after = _edited(view, before, cells)
             if view.finder.by_id(facts.id) is None and not (before.withdrawn and after.withdrawn):
