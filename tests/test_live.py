@@ -152,7 +152,9 @@ def test_changes_follow_their_films_to_other_ids(service, tmp_path):
     service.library.add_ratings([rating(1, 2), rating(7, 3), rating(31, 4)])
     service.library.withdraw(3)
     films = [film for film in FILMS if film["id"] != 7]
-    library = matinee.build(write_sources(tmp_path / "other", films, lambda id: id + 2), library=service.folder)
+    library = matinee.build(
+        write_sources(tmp_path / "other", films, lambda id: id + 2), library=service.folder, keep_changes=True
+    )
     assert stars(library, "new") == {"Space Amber": 2}
     assert [film.title for film in map(library.films.__getitem__, range(28)) if film.text("tagline")] == ["Space Cedar"]
     assert set(library.films.text("title")) == {film["title"] for film in films} - {"Space Birch"}

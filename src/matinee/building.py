@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,7 +25,8 @@ from matinee.models.partitions import PartitionedRatings
 from matinee.models.popularity import Popularity
 from matinee.store.changes import Changes
 from matinee.store.database import Database
-from matinee.store.folder import DamagedError, Folder, Manifest, dataset_of
+from matinee.store.folder import DamagedError, Folder, Manifest
+from matinee.store.live import populations
 from matinee.store.live.learning import learn, purge
 from matinee.store.live.lineage import choose, has_changes
 from matinee.training import fitting
@@ -53,6 +54,10 @@ class Engine:
         """With some of its people's ratings, at least."""
         return dataset
 
+    def renamed(self, dataset: Dataset, numbering: populations.Numbering) -> Dataset:
+        """With the ids that its people had in earlier builds."""
+        return numbering.dataset(dataset)
+
     @contextmanager
     def partition(
         self, dataset: Dataset, changes: Changes | None, learnt: Arrays
@@ -78,6 +83,7 @@ class Job:
     options: BuildOptions = BuildOptions()
     engine: Engine = LOCAL
     earlier: Fitted | None = None  # the library that the dataset was taken from, whose vectors it keeps
+    more: Arrays = field(default_factory=dict)  # other data for the library to keep
 
 
 class Built(NamedTuple):
@@ -86,13 +92,25 @@ class Built(NamedTuple):
     report: list[str]
 
 
-def from_sources(
-    sources: Sequence[Any], columns: Any, options: BuildOptions, engine: Engine, target: Folder | None
-) -> Job:
-    dataset = with_tmdb(read(sources, columns, engine), target)
+def planned(sources: Sequence[Any], target: Folder | None, keep_changes: bool | None) -> Manifest:
+    """What is known of a library before its sources are read. It raises if live changes leave a question open."""
+    from matinee.sources.catalogue import name_of
+
     places = [Path(s).resolve() if Path(s).exists() else s for s in sources if isinstance(s, str | os.PathLike)]
     origin = hashlib.sha256(repr(sorted(map(str, places))).encode()).hexdigest()[:16]
-    return Job(dataset, Manifest(dataset.sources, origin, built="", size=0), options, engine)
+    manifest = Manifest(list(map(name_of, sources)), origin, built="", size=0)
+    return replace(manifest, lineage=choose(target, manifest, keep_changes))
+
+
+def from_sources(
+    sources: Sequence[Any], columns: Any, options: BuildOptions, engine: Engine, target: Folder | None, plan: Manifest
+) -> Job:
+    dataset = with_tmdb(read(sources, columns, engine), target)
+    numbering = populations.as_read(dataset)
+    if target and target.exists():
+        numbering = populations.for_build(engine.sample(dataset), target, plan.lineage)
+    record = numbering.record(dataset.populations)
+    return Job(engine.renamed(dataset, numbering), plan, options, engine, more=record)
 
 
 def from_library(manifest: Manifest, arrays: Arrays) -> Job:
@@ -104,7 +122,8 @@ def from_library(manifest: Manifest, arrays: Arrays) -> Job:
             "It would be fitted again on those alone. Build it from its sources instead."
         )
     dataset = Dataset(earlier.films, earlier.ratings, manifest.sources)
-    return Job(dataset, manifest, _stored_options(arrays), earlier=earlier)
+    more = {name: array for name, array in arrays.items() if name == populations.NUMBERS}
+    return Job(dataset, manifest, _stored_options(arrays), earlier=earlier, more=more)
 
 
 def read(sources: Sequence[Any], columns: Any = None, engine: Engine = LOCAL) -> Dataset:
@@ -134,26 +153,26 @@ def with_tmdb(dataset: Dataset, target: Folder | None) -> Dataset:
 
 def build(job: Job, target: Folder | None = None, keep_other: bool = False) -> Built:
     """With no target, the library stays in memory. `keep_other` is as for `install`."""
-    lineage = choose(target, job.engine.sample(job.dataset), job.manifest) if target and target.exists() else None
-    replaced = _replaced(target)
-    changes = Changes(Database(), lineage or replaced.lineage) if replaced else None
-    dataset, learnt = learn(job.dataset, changes)
+    changes = Changes(Database(), job.manifest.lineage) if _replaced(target) else None
+    dataset, learnt = learn(job.dataset, changes, job.earlier.arrays if job.earlier else None)
     if len(dataset.reviews):
         dataset = judged(dataset, job.options.sentiment)
     elif job.options.sentiment:
         raise MatineeError("Sentiment needs a table of reviews among the sources, and there is none.")
     with job.engine.partition(dataset, changes, learnt) as (dataset, ratings):
-        fitted = fit(dataset, {**_encoded(job, dataset), **learnt}, job.options, ratings)
+        fitted = fit(dataset, {**_encoded(job, dataset), **job.more, **learnt}, job.options, ratings)
     size = len(dataset.films) + int(fitted.cached(Popularity).watched.sum())
     now = datetime.now(UTC).isoformat(timespec="seconds")
     manifest = replace(job.manifest, sources=dataset.sources, built=now, size=size)
     built = Built(manifest, {**fitted.arrays, **job.engine.kept(fitted)}, dataset.report + _advice(fitted))
-    return install(built, target, lineage, keep_other) if target else built
+    return install(built, target, keep_other) if target else built
 
 
-def copy(manifest: Manifest, arrays: Arrays, target: Folder | None, keep_other: bool) -> Built:
-    built = Built(manifest, arrays, [])
-    return install(built, target, choose(target, dataset_of(arrays), manifest), keep_other) if target else built
+def copy(
+    manifest: Manifest, arrays: Arrays, target: Folder | None, keep_other: bool, keep_changes: bool | None
+) -> Built:
+    built = Built(replace(manifest, lineage=choose(target, manifest, keep_changes)), arrays, [])
+    return install(built, target, keep_other) if target else built
 
 
 def fit(
@@ -189,17 +208,17 @@ def by_fame(dataset: Dataset, watched: Array | None = None) -> Dataset:
     return replace(dataset, films=films.take(order), ratings=ratings, reviews=dataset.reviews.renumbered(places))
 
 
-def install(built: Built, target: Folder, lineage: str | None, keep_other: bool) -> Built:
+def install(built: Built, target: Folder, keep_other: bool) -> Built:
     """The library that is replaced is kept if it leaves live changes behind or, with `keep_other`, is another."""
     manifest, arrays, report = built
 
     def worth_keeping(old: Manifest) -> bool:
-        if lineage and lineage != old.lineage and has_changes(old):
-            report.append("The library that was here is of other people or films, so its live changes stay with it.")
+        if manifest.lineage != old.lineage and has_changes(old):
+            report.append("The live changes stay with the library that was here.")
             return True
         return keep_other and (old.origin != manifest.origin or old.size > 2 * manifest.size)
 
-    if kept := target.save(manifest, arrays, lineage, worth_keeping):
+    if kept := target.save(manifest, arrays, manifest.lineage, worth_keeping):
         report.append(f'The library that was here is kept. To go back to it: matinee build "{kept}"')
     for earlier, _ in target.earlier():
         try:

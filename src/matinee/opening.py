@@ -63,6 +63,8 @@ def build(
     columns: Mapping[str, str] | None = None,
     save: bool = False,
     refit: bool = False,
+    keep_changes: bool = False,
+    fresh: bool = False,
     engine: str = "local",
     master: str | None = None,
     **encoders: Any,
@@ -71,6 +73,7 @@ def build(
 
     The result stays in memory unless `library` names a folder for it, or `save` makes it the user's own.
     With `refit`, a library is built again in its own folder, from its own data and its live changes.
+    Where a folder has live changes and the sources are others, `keep_changes` takes them on and `fresh` does not.
     With `engine="spark"`, a `master` or a Spark data frame, Spark reads and counts the ratings.
     """
     from matinee import building, spark
@@ -80,8 +83,11 @@ def build(
     sources = tuple(each for source in sources for each in (source if isinstance(source, list | tuple) else [source]))
     options = building.BuildOptions(**encoders)
     has_options = bool(columns or any(encoders.values()))
+    if keep_changes and fresh:
+        raise MatineeError("--keep-changes and --fresh are opposites. Give one of them.")
+    keeping = bool(keep_changes) if keep_changes or fresh else None
     if refit:
-        if len(sources) + bool(library) > 1 or has_options or engine == "spark" or master:
+        if len(sources) + bool(library) > 1 or has_options or fresh or engine == "spark" or master:
             raise MatineeError("A refit takes one library and no other options, as in: matinee build LIBRARY --refit")
         return _refit(*sources or [library])
     target = folder(library) if save or library else None
@@ -94,9 +100,10 @@ def build(
                 f"{copied.path} is a library, which can only be copied as it is. Name its sources instead."
             )
         original = Library.load(copied)
-        built = building.copy(original.manifest, original.live.built.fitted.arrays, target, keep_other)
+        built = building.copy(original.manifest, original.live.built.fitted.arrays, target, keep_other, keeping)
         built.report.insert(0, f"Copied the library at {copied.path}.")
     else:
+        plan = building.planned(sources, target, keeping)
         with ExitStack() as stack:
             counter = building.LOCAL
             if engine == "spark" or master or any(map(spark.is_frame, sources)):
@@ -104,7 +111,7 @@ def build(
                 from matinee.spark.engine import SparkEngine
 
                 counter = SparkEngine(session, options)
-            job = building.from_sources(sources, columns, options, counter, target)
+            job = building.from_sources(sources, columns, options, counter, target, plan)
             built = building.build(job, target, keep_other)
     return Library(built.manifest, built.arrays, target, built.report)
 

@@ -45,6 +45,10 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--refit", action="store_true", help="fit a library again from its own data, and learn its live changes"
     )
+    parser.add_argument(
+        "--keep-changes", action="store_true", help="take on the folder's live changes, though the sources are others"
+    )
+    parser.add_argument("--fresh", action="store_true", help="start without the folder's live changes")
     for name, purpose in ENCODERS.items():
         help = f"{purpose}; MODEL is a Hugging Face name or a folder"
         parser.add_argument(f"--{name}", nargs="?", action=ModelOption, metavar="MODEL", help=help)
@@ -67,6 +71,8 @@ def run(args: Namespace) -> None:
         columns=columns,
         save=True,
         refit=args.refit,
+        keep_changes=args.keep_changes,
+        fresh=args.fresh,
         engine=args.engine,
         master=args.master,
         **encoders,

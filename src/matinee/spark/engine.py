@@ -16,6 +16,7 @@ from matinee.models.partitions import PartitionedRatings
 from matinee.models.popularity import Popularity
 from matinee.spark import counting, people, reading, record
 from matinee.store.changes import Changes
+from matinee.store.live.populations import Numbering
 from matinee.training.fitting import taught_by_everyone
 
 
@@ -35,14 +36,18 @@ class SparkEngine(building.Engine):
         return dataset
 
     def sample(self, dataset: Dataset) -> Dataset:
-        return replace(dataset, ratings=self.blocks.first().people)
+        return people.with_sample(dataset, self.blocks)
+
+    def renamed(self, dataset: Dataset, numbering: Numbering) -> Dataset:
+        self.blocks = people.renamed(self.blocks, numbering)
+        return numbering.dataset(dataset)
 
     @contextmanager
     def partition(
         self, dataset: Dataset, changes: Changes | None, learnt: Arrays
     ) -> Iterator[tuple[Dataset, PartitionedRatings]]:
         blocks = people.renumbered(self.blocks, self.films_as_read, dataset.films)
-        if learnt and changes:
+        if changes and changes.exist():
             blocks = people.changed(blocks, changes, people.overlay_of(dataset.films, changes, learnt))
         with counting.Census(blocks, dataset.films) as census:
             dataset = building.by_fame(dataset, census.watched)

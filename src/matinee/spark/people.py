@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import NamedTuple, TypeAlias, cast
 
@@ -9,14 +10,16 @@ import numpy as np
 from pyspark import RDD
 
 from matinee.data import names
-from matinee.data.arrays import Array, Arrays, Texts, strip_prefix
+from matinee.data.arrays import Array, Arrays
+from matinee.data.dataset import Dataset
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings
 from matinee.models.partitions import lots
 from matinee.sources.catalogues import events
 from matinee.store.changes import Changes
-from matinee.store.live.catalogue import Overlay
+from matinee.store.live.catalogue import Overlay, dropped_of
 from matinee.store.live.people import everyone
+from matinee.store.live.populations import Numbering
 
 LOST = "ratings were left out, as their films are withdrawn or not in the library"
 
@@ -46,18 +49,32 @@ def renumbered(blocks: Blocks, old: Films, new: Films) -> Blocks:
     return blocks.map(renumber)
 
 
+def with_sample(dataset: Dataset, blocks: Blocks) -> Dataset:
+    """With the ratings of the first partition's people."""
+    return replace(dataset, ratings=blocks.first().people)
+
+
+def renamed(blocks: Blocks, numbering: Numbering) -> Blocks:
+    """With the ids that the people had in earlier builds."""
+    if numbering.is_as_read:
+        return blocks
+    return blocks.map(lambda block: Block(numbering.people(block.people), block.faults))
+
+
 def overlay_of(films: Films, changes: Changes, learnt: Arrays) -> Overlay:
     """As the library will have it, once it is built from these films."""
-    return Overlay(names.Names(films, names.fit(films)), changes.films(), set(Texts(**strip_prefix("dropped", learnt))))
+    return Overlay(names.Names(films, names.fit(films)), changes.films(), dropped_of(learnt))
 
 
 def changed(blocks: Blocks, changes: Changes, overlay: Overlay) -> Blocks:
     """With the live ratings, and without the erased people."""
-    told, erased, size = changes.ratings(), changes.erased(), blocks.getNumPartitions()
+    told = changes.ratings()
+    erased = changes.erased()
     if not told and not erased:
         return blocks
     raters = list({rating.person for rating in told})
-    homes = dict(zip(raters, (lots(raters) % size).tolist(), strict=True))  # for those whom no source has
+    partitions = lots(raters) % blocks.getNumPartitions()
+    homes = dict(zip(raters, partitions.tolist(), strict=True))  # for those whom no source has
 
     def holders(at: int, own: Iterable[Block]) -> Iterator[tuple[str, int]]:
         return ((name, at) for block in own for name in block.people.people if name in homes)

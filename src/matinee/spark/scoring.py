@@ -31,6 +31,7 @@ from matinee.spark.transit import address, lasting_folder, packed, unpacked
 from matinee.store import arrays as files
 from matinee.store.folder import token
 from matinee.store.live import Live, View
+from matinee.store.live.populations import as_in_library
 
 COLUMNS = "user string, rank int, id {}, title string, year int, score float"
 ROWS = 2**16  # written at a time, roughly
@@ -105,7 +106,8 @@ def _from_sources(spark: SparkSession, fitted: Fitted, sources: Sequence[Any]) -
         dataset, blocks = reading.read(spark, sources or places, columns)
     except MatineeError as error:
         raise MatineeError(f"Everyone's ratings are read again from the library's sources. {error}") from error
-    return people.renumbered(blocks, dataset.films, fitted.films)
+    numbering = as_in_library(people.with_sample(dataset, blocks), fitted.arrays)
+    return people.renumbered(people.renamed(blocks, numbering), dataset.films, fitted.films)
 
 
 @lru_cache(1)

@@ -7,7 +7,7 @@ from matinee.data.films import Films
 
 FORMAT = 2
 # Every other array is derived from these, and is fitted again whenever it is out of date.
-DATA = ("films", "ratings", "encoded", "options", "dropped", "spark", "everyone")
+DATA = ("films", "ratings", "encoded", "options", "dropped", "reviewers", "populations", "spark", "everyone")
 
 
 def is_data(name: str) -> bool:

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from matinee.data import entries
-from matinee.data.arrays import Texts, strip_prefix
+from matinee.data.arrays import strip_prefix
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
 from matinee.data.finder import Finder
 from matinee.data.ratings import Ratings, Taste
@@ -26,9 +26,9 @@ if TYPE_CHECKING:
     from matinee.store.live.catalogue import Overlay
     from matinee.store.profiles import Profiles
 
-TASTES = 2048  # profiles kept in memory
-SLOW = 0.5  # seconds after which a failure to reach the database is not worth repeating for every answer
-REST = 3.0  # seconds until it is then tried again
+CACHED_TASTES = 2048  # profiles kept in memory
+SLOW_FAILURE_S = 0.5  # a failure to reach the database that takes longer is not worth repeating for every answer
+RETRY_AFTER_S = 3.0  # until it is then tried again
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +51,8 @@ class View:
         """A sentence that says so, if Spark built the library and left it only some people's ratings."""
         if "spark.sources" not in self.fitted.arrays:
             return ""
-        held, people = len(self.fitted.ratings), int(self.fitted.arrays["popularity.people"])
+        held = len(self.fitted.ratings)
+        people = int(self.fitted.arrays["popularity.people"])
         return f"This library was built on Spark, and keeps the ratings of only {held:,} of its {people:,} people."
 
     def require_database(self) -> None:
@@ -61,10 +62,9 @@ class View:
 
     @cached_property
     def overlay(self) -> "Overlay":
-        from matinee.store.live.catalogue import Overlay
+        from matinee.store.live.catalogue import Overlay, dropped_of
 
-        dropped = strip_prefix("dropped", self.fitted.arrays)
-        return Overlay(self.built.names, self.changes, set(Texts(**dropped)) if dropped else ())
+        return Overlay(self.built.names, self.changes, dropped_of(self.fitted.arrays))
 
 
 class Live:
@@ -73,9 +73,12 @@ class Live:
     def __init__(self, fitted: Fitted, lineage: str | None) -> None:
         finder = Finder(fitted.films, strip_prefix("finder", fitted.arrays))
         self.lineage = lineage
-        self.built = self._view = View(fitted, finder, finder)
-        self._turn, self._retry, self._trouble = threading.Lock(), 0.0, ""
-        self._taste = lru_cache(TASTES)(self._read_taste)
+        self.built = View(fitted, finder, finder)
+        self._view = self.built
+        self._lock = threading.Lock()
+        self._retry_at = 0.0  # when the database is next worth asking
+        self._trouble = ""
+        self._taste = lru_cache(CACHED_TASTES)(self._read_taste)
 
     @cached_property
     def profiles(self) -> "Profiles":
@@ -101,16 +104,20 @@ class Live:
 
     def latest(self) -> View:
         """While the database is away, the last view that it gave."""
-        if (start := monotonic()) >= self._retry:
-            if self._retry:  # after a slow failure, one caller tries for all
-                self._retry = start + REST
-            try:
-                view, self._retry = self.refresh(), 0.0
-                return view
-            except UnavailableError as error:
-                self._trouble = str(error)
-                self._retry = monotonic() + REST if monotonic() - start > SLOW else 0.0
-        return replace(self._view, trouble=self._trouble)
+        start = monotonic()
+        if start < self._retry_at:
+            return replace(self._view, trouble=self._trouble)
+        if self._retry_at:  # after a slow failure, one caller tries for all
+            self._retry_at = start + RETRY_AFTER_S
+        try:
+            view = self.refresh()
+        except UnavailableError as error:
+            self._trouble = str(error)
+            was_slow = monotonic() - start > SLOW_FAILURE_S
+            self._retry_at = monotonic() + RETRY_AFTER_S if was_slow else 0.0
+            return replace(self._view, trouble=self._trouble)
+        self._retry_at = 0.0
+        return view
 
     def refresh(self) -> View:
         if self.may_have_changes and self.changes.revision() > self._view.revision:
@@ -118,22 +125,30 @@ class Live:
         return self._view
 
     def apply(self, changes: Sequence["FilmChange"]) -> View:
-        from matinee.models.live_films import extended
-        from matinee.store.live.catalogue import films_of
-
-        with self._turn:
+        """Move on to the view with these changes, unless another thread has come first."""
+        with self._lock:
             last = self._view
-            if (view := replace(last, changes=changes)).revision <= last.revision:  # another thread came first
+            view = replace(last, changes=changes)
+            if view.revision <= last.revision:
                 return last
-            fitted, finder, edits = last.fitted, last.finder, view.overlay.edits()
+            fitted = last.fitted
+            finder = last.finder
+            edits = view.overlay.edits()
             if edits != last.edits:
-                fitted = self.built.fitted
-                fitted = extended(fitted, films_of(edits.values()), np.array(list(edits))) if edits else fitted
+                fitted = self._edited(edits)
                 finder = Finder(fitted.films, strip_prefix("finder", fitted.arrays))
                 self._taste.cache_clear()
             fitted = replace(fitted, withdrawn=view.overlay.withdrawn)
-            self._view = view = View(fitted, finder, last.built, changes, edits)
-            return view
+            self._view = View(fitted, finder, last.built, changes, edits)
+            return self._view
+
+    def _edited(self, edits: dict[int, dict[str, Any]]) -> Fitted:
+        from matinee.models.live_films import extended
+        from matinee.store.live.catalogue import films_of
+
+        if not edits:
+            return self.built.fitted
+        return extended(self.built.fitted, films_of(edits.values()), np.array(list(edits)))
 
     def taste(self, profile: str, view: View) -> Taste:
         view.require_database()

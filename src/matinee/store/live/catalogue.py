@@ -6,10 +6,18 @@ from typing import Any
 
 import numpy as np
 
+from matinee.data.arrays import Arrays, Texts, strip_prefix
 from matinee.data.films import LISTS, NUMBERS, TEXTS, Film, Films
 from matinee.data.names import Names
 from matinee.store.changes import FilmChange
 from matinee.store.live.references import Reference
+
+DROPPED = "dropped"  # a library's record of the withdrawn films that it lacks
+
+
+def dropped_of(arrays: Arrays) -> set[str]:
+    dropped = strip_prefix(DROPPED, arrays)
+    return set(Texts(**dropped)) if dropped else set()
 
 
 class Overlay:
