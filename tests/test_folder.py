@@ -42,7 +42,7 @@ def test_arrays_come_back_as_they_were(tmp_path):
 def test_an_open_library_outlives_a_rebuild(tmp_path):
     old = matinee.build(planted.films(), library=tmp_path / "library")
     before = repr(old.similar(1, method="tfidf"))
-    new = matinee.build(planted.films()[:10], library=tmp_path / "library")
+    new = matinee.build(planted.films()[:10], library=tmp_path / "library", keep_changes=True)
     assert repr(old.similar(1, method="tfidf")) == before
     assert len(matinee.open(tmp_path / "library").films) == 10
     assert new.manifest.lineage == old.manifest.lineage

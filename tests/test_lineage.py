@@ -120,7 +120,7 @@ def test_ids_and_erasures_hold_whatever_the_order_of_sources(write, tmp_path, re
     assert people(library) == {"3", "4", "2:1", "2:2"}
     library = matinee.build(library=tmp_path / "library", refit=True)
     assert people(matinee.build(partner, library=tmp_path / "library", keep_changes=True)) == {"2:1", "2:2"}
-    assert people(matinee.build(partner, library=tmp_path / "library", fresh=True)) == {"1", "2", "3"}
+    assert people(matinee.build(partner, library=tmp_path / "library", fresh=True)) == {"2:1", "2:2", "2:3"}
 
 
 @pytest.mark.parametrize("refit", [False, True])

@@ -125,6 +125,12 @@ def test_a_film_outside_the_library_is_one_row_unless_ids_differ(profiles):
     assert [(entry.imdb, entry.stars) for entry in profiles.entries("me")] == [("tt1", None), ("tt2", None), ("tt9", 4)]
 
 
+def test_an_export_keeps_two_films_that_this_library_takes_for_one(profiles):
+    profiles.add("me", [Entry("Alien", 1979, stars=5), Entry("Alien", 1980, stars=1)])
+    assert len(profiles.entries("me")) == 1
+    assert [line.split(",")[1] for line in profiles.export("me").splitlines()[1:]] == ["1979", "1980"]
+
+
 def test_what_was_removed_or_cleared_stays_so_until_it_happens_again(profiles):
     old = [Entry("Heat", 1995, stars=2, rated=5), Entry("Alien", 1979, stars=3, time=7), Entry("Far Off", 2030)]
     profiles.add("me", old)

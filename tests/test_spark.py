@@ -76,9 +76,10 @@ def test_changes_reach_a_build_and_everyones_lists(spark, tmp_path, capsys):
         before.add_ratings({"user": user, "film": 900, "rating": 5, "time": 11 * 10**8} for user in (1, 2, 3, "new"))
         before.withdraw(5)
         before.erase(7)
-    local = matinee.build(films, ratings, library=tmp_path / "local")
+    local = matinee.build(films, ratings, library=tmp_path / "local", keep_changes=True)
     where = ["--library", str(tmp_path / "spark")]
-    assert cli.main(["build", str(films), str(ratings), "--engine", "spark", *where]) == 0, capsys.readouterr().err
+    words = ["build", str(films), str(ratings), "--engine", "spark", "--keep-changes", *where]
+    assert cli.main(words) == 0, capsys.readouterr().err
     ours = matinee.open(tmp_path / "spark")
     assert len(ours.fitted.ratings) == SAMPLE
     assert_same_counts(ours, local)
@@ -107,6 +108,16 @@ def test_changes_reach_a_build_and_everyones_lists(spark, tmp_path, capsys):
     shutil.rmtree(ratings)
     with pytest.raises(MatineeError, match=r"read again .* no file or folder"):
         ours.recommend_on_spark(tmp_path / "more")
+
+
+@slow
+def test_people_keep_their_ids_when_another_data_set_comes_first(spark, tmp_path):
+    films = planted.films()
+    ratings = planted.ratings(20)
+    partner = pd.DataFrame({"user_id": 1, "movie_id": [1, 2], "title": ["Opera (1950)", "Ballet (1951)"], "rating": 4})
+    matinee.build(films, ratings, library=tmp_path / "library").erase(1)
+    library = matinee.build(partner, films, ratings, library=tmp_path / "library", engine="spark", keep_changes=True)
+    assert set(library.fitted.ratings.people) == {"2:1", *map(str, range(2, 21))}
 
 
 @slow

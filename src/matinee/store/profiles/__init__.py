@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any
 
 from matinee.data.entries import KINDS, Entry, FilmKey, Kind
@@ -24,6 +25,7 @@ from matinee.store.profiles.tables import ENTRIES, checked
 MARKS: dict[str, Kind] = {"seen": "watched", "watchlist": "watchlist", "not-interested": "not interested"}
 IMPORT_ID_LENGTH = 8  # short enough to type
 SUGGESTED_NAMES = 10
+INCOMING = "incoming"  # the origin of a service's new entries, while they are compared with its old ones
 Query = Callable[..., list[Row]]  # runs a statement, on its own or within a transaction
 Step = Callable[[Stack, Entry, int], Stack]  # from a film's stack, the film and the time, to its new stack
 
@@ -90,7 +92,7 @@ class Profiles:
 
     def films(self, name: str, finder: Finder | None = None) -> list[SavedFilm]:
         """Each film of the profile once, oldest first."""
-        self._settings(self.database.read, name)  # raises if there is no such profile
+        self._require(self.database.read, name)
         films = []
         for film, stack in self._stacks(self.database.read, name, finder=finder).items():
             if entries := layers.visible(stack):
@@ -107,17 +109,20 @@ class Profiles:
         return self.matched(name)[0]
 
     def state(self, name: str, film: Film | Entry) -> FilmState:
-        self._settings(self.database.read, name)
+        self._require(self.database.read, name)
         return layers.state_of(self._stack(self.database.read, name, _named(film)))
 
     def export(self, name: str) -> str:
         """CSV that `read_history` reads back, with the corrections applied."""
+        self._require(self.database.read, name)
         known = Corrections(self.database.read(CORRECTIONS))
+        stacks = self._stacks(self.database.read, name).values()
         entries = []
-        for entry in self.entries(name):
-            right = known.of(entry)
-            entries.append(tables.with_film(entry, right) if right and right != NO_FILM else entry)
-        return as_csv(entries)
+        for stack in chain.from_iterable(map(layers.told_apart, stacks)):
+            for entry in layers.visible(stack):
+                right = known.of(entry)
+                entries.append(tables.with_film(entry, right) if right and right != NO_FILM else entry)
+        return as_csv(sorted(entries, key=lambda entry: entry.date))
 
     # A person's own steps
 
@@ -208,7 +213,7 @@ class Profiles:
 
     def imports(self, name: str) -> list[Import]:
         """Those that can be undone, oldest first."""
-        self._settings(self.database.read, name)
+        self._require(self.database.read, name)
         return [Import(*row) for row in self.database.read(IMPORTS, checked(name))]
 
     @typed
@@ -231,13 +236,13 @@ class Profiles:
     def sync(self, name: str, service: str, entries: Iterable[Entry], *, create: bool = True) -> int:
         """Replace all that a service said before with what it says now, and give how many films differ."""
         origin = storable(f"service:{service}")
-        incoming = imports.layer_of(entries, "incoming")
+        incoming = imports.layer_of(entries, INCOMING)
         self._stacks(self.database.read, name, incoming)
         with self._writing(name, create) as session:
             films = self._stacks(session.run, name, incoming).values()
             changed = 0
             for stack in films:
-                before = [entry for entry in stack if entry.origin != "incoming"]
+                before = [entry for entry in stack if entry.origin != INCOMING]
                 after = [entry for entry in stack if entry.origin != origin]
                 changed += imports.differs(before, after)
             earlier = {entry for stack in films for entry in stack if entry.origin == origin}
@@ -287,17 +292,22 @@ class Profiles:
         if create:
             checked(name)
         else:
-            self._settings(self.database.read, name)  # so that a refusal makes no database either
+            self._require(self.database.read, name)  # so that a refusal makes no database either
         with self.database.write() as session:
             if create:
                 tables.start(session, checked(name))
             else:
-                self._settings(session.run, name)  # it may have been deleted just now
+                self._require(session.run, name)  # it may have been deleted just now
             yield session
 
     def _settings(self, query: Query, name: str) -> dict[str, Any]:
-        if rows := query("SELECT settings FROM matinee_profiles WHERE name = ?", checked(name)):
-            return dict(json.loads(rows[0][0]))
+        self._require(query, name)
+        rows = query("SELECT settings FROM matinee_profiles WHERE name = ?", checked(name))
+        return dict(json.loads(rows[0][0])) if rows else {}
+
+    def _require(self, query: Query, name: str) -> None:
+        if query("SELECT 1 FROM matinee_profiles WHERE name = ?", checked(name)):
+            return
         names = sorted(each for (each,) in query("SELECT name FROM matinee_profiles"))
         message = f"There is no profile called {name!r}. Start one with `matinee rate` or `matinee import`."
         raise NotFoundError(message, names[:SUGGESTED_NAMES])

@@ -5,7 +5,7 @@ never edits another layer. It adds an entry to their own, or a removal that hide
 So an import can be taken back, and can be repeated without undoing anything that the person did.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -91,6 +91,16 @@ def visible(stack: Stack) -> list[Entry]:
         if imported or own:
             entries.append(merged(imported + own))  # the person's own come last, and so win a tie
     return entries
+
+
+def told_apart(stack: Stack) -> list[Stack]:
+    """By year, if one import lists these as several films. A library that lacks one may take it for its namesake."""
+    listings = Counter((entry.origin, entry.kind) for entry in stack if is_imported(entry))
+    if max(listings.values(), default=0) <= 1:
+        return [stack]
+    removals = [entry for entry in stack if entry.origin == REMOVAL]
+    years = dict.fromkeys(entry.year for entry in stack)
+    return [[entry for entry in stack if entry.year == year] + removals for year in years]
 
 
 def state_of(stack: Stack) -> FilmState:
