@@ -11,7 +11,7 @@ from matinee import building, enriching, opening
 from matinee.cli import main
 from matinee.data.films import Films
 from matinee.data.progress import listener
-from matinee.sources.services import tmdb, tmdb_cache
+from matinee.sources.services import http, tmdb, tmdb_cache
 
 KEY, TOKEN = "0123456789abcdef" * 2, "header.payload.signature"
 FILMS = """movieId,title,year,tmdbId,imdbId,overview,votes
@@ -91,7 +91,7 @@ def server(monkeypatch):
         monkeypatch.setenv("MATINEE_TMDB_URL", f"http://127.0.0.1:{server.server_port}/3")
         monkeypatch.setenv("TMDB_API_KEY", KEY)
         monkeypatch.setattr(tmdb, "PACE", 0.005)
-        monkeypatch.setattr(tmdb, "PAUSES", (0, 0, 0))
+        monkeypatch.setattr(http, "PAUSES", (0, 0))
         yield server
         server.shutdown()
 
@@ -203,7 +203,11 @@ def test_the_starter_becomes_ones_own_and_its_guesses_give_way(tmp_path, monkeyp
     assert matinee.open().films[0].number("model_written")
     enriching.enrich(KEY)
     own, film = matinee.open(), matinee.open().films[0]
-    assert (film.text("overview"), film.text("director"), film.number("model_written")) == ("Plot 15", "R. Zemeckis", None)
+    assert (film.text("overview"), film.text("director"), film.number("model_written")) == (
+        "Plot 15",
+        "R. Zemeckis",
+        None,
+    )
     assert not own.is_starter and matinee.open("starter").films[0].number("model_written")
 
 

@@ -11,7 +11,7 @@ from shelf_of_films import finder_of, named
 from matinee.data.entries import Entry, summary, taste
 from matinee.data.errors import MatineeError
 from matinee.sources.histories import read_history, read_list
-from matinee.sources.tables.reader import Table
+from matinee.sources.tables.table import Table
 
 finder = finder_of()
 HEAT, ALIEN = "Heat (1995)", "Alien (1979)"
@@ -189,7 +189,7 @@ def test_shelf(saved, tmp_path):
 def test_broken_rows_are_located(saved):
     rows = "Heat,4,2020-01-01\n" * 20
     history = read_history(saved(f"Title,Rating,Date\nAlien,45,2020-01-01\n,3,\nDune,2,soon\n{rows}"))
-    assert [note.partition(":")[0] for note in sorted(history.notes)] == [f"mine.csv, row {row}" for row in (2, 3, 4)]
+    assert [note.partition(":")[0] for note in sorted(history.notes[:-1])] == [f"mine.csv, row {row}" for row in (2, 3, 4)]
     assert [entry.stars for entry in history.entries[:3]] == [None, 2, 4]
 
 
@@ -206,7 +206,7 @@ def test_doubtful_dates_are_not_guessed(saved):
         ("Title,Year\n", "no films"),
         ("Year,Rating\n1995,4\n1979,2\n2001,3\n", "no column of titles"),
         ("", "Expected"),
-        ("userId,movieId,rating\n1,9,4\n2,9,3\n", "many people"),
+        ("userId,movieId,rating\n1,9,4\n2,9,3\n", "2 people"),
     ],
 )
 def test_the_wrong_kind_of_file(saved, text, cause):
@@ -231,7 +231,7 @@ def test_real_exports(shared):
 def test_rows_below_a_broken_one_keep_their_numbers(saved):
     history = read_history(saved("Title,Rating\nHeat,4\nDune,3,x,y\nAlien,soon\n"))
     assert [(entry.title, entry.row) for entry in history.entries] == [("Heat", 2), ("Alien", 4)]
-    assert sorted(note.partition(":")[0] for note in history.notes) == ["mine.csv, row 3", "mine.csv, row 4"]
+    assert sorted(note.partition(":")[0] for note in history.notes[:-1]) == ["mine.csv, row 3", "mine.csv, row 4"]
 
 
 def test_a_date_is_no_rating(saved):

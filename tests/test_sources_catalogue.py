@@ -12,7 +12,7 @@ from matinee.data.genres import genre_key
 from matinee.data.languages import language_code
 from matinee.data.titles import WORD
 from matinee.sources.catalogue import read
-from matinee.sources.catalogues import events
+from matinee.sources.catalogues import ratings as sorting
 from matinee.sources.tables import reader as tables
 
 MOVIES = """movieId,title,genres
@@ -99,7 +99,7 @@ def test_the_movies_dataset_holds_two_namespaces(write):
     dataset = read([write("k/ratings.csv", "userId,movieId,rating\n1,1,5\n").parent])
     tide = dataset.films[0]
     assert (tide.id, tide.text("series"), tide.text("director")) == (1, "Tide's Saga", "Di O'Neil")
-    assert rated(dataset) == [("1", "1", 5)] and len(dataset.films) == 2 and "budget" not in dataset.films
+    assert rated(dataset) == [("1", "1", 5)] and len(dataset.films) == 2 and tide.text("budget") == "9"
     assert any("1 without a title (row 4)" in line for line in dataset.report)
 
 
@@ -114,7 +114,7 @@ def test_a_catalogue_of_ones_own(write):
     assert (film.id, film.title, film.number("runtime"), film.number("stars")) == ("007", "Null", 95, 3.75)
     expected = {"genres": "Drama|War", "cast": "Ann Lee|Bo Ray, Jr.", "languages": "fr|de", "my_mood": "rainy day"}
     assert {field: film.text(field) for field in expected} == expected
-    assert "price" not in dataset.films and any("1 of television" in line for line in dataset.report)
+    assert film.text("price") == "9,99" and any("1 of television" in line for line in dataset.report)
     for columns, message in (({"title": "Nope"}, "no column 'Nope'"), ({"nope": "Label"}, "no field 'nope'")):
         with pytest.raises(MatineeError, match=message):
             read([write("shop.csv", text)], columns)
@@ -175,7 +175,7 @@ def test_views_without_stars_add_up(write):
 
 @pytest.mark.parametrize("streamed", [False, True])
 def test_shuffled_ratings_agree_with_pandas(write, monkeypatch, streamed):
-    monkeypatch.setattr(events, "BLOCK", 8)
+    monkeypatch.setattr(sorting, "BLOCK", 8)
     monkeypatch.setattr(tables, "STREAMED", 0 if streamed else 2**26)
     random = np.random.default_rng(0)
     columns = {"user": 50, "item": 30, "rating": 6}

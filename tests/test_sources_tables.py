@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from matinee.data.errors import MatineeError
-from matinee.sources.tables import values
+from matinee.sources.tables import dates
 from matinee.sources.tables.pairs import read_pairs, read_picks
 from matinee.sources.tables.reader import opened
 
@@ -150,12 +150,12 @@ def test_every_spelling_of_a_date_gives_the_same_time(times):
     expected = [int(pd.Timestamp(time).timestamp()) for time in times]
     numeric = ("%Y-%m-%dT%H:%M:%SZ", "%d.%m.%Y %H:%M:%S", "%m/%d/%y %I:%M:%S %p")
     for spelling in (*numeric, "%b %d, %Y %H:%M:%S", "%a %b %d %H:%M:%S %Y"):
-        assert values.dates([time.strftime(spelling) for time in times], "file") == expected
+        assert dates.seconds([time.strftime(spelling) for time in times], "file") == expected
 
 
 def test_the_column_settles_day_and_month():
-    assert values.dates(["01/02/2024", "13/02/2024"], "file")[0] == values.dates(["2024-02-01"], "file")[0]
+    assert dates.seconds(["01/02/2024", "13/02/2024"], "file")[0] == dates.seconds(["2024-02-01"], "file")[0]
     with pytest.raises(MatineeError, match="01/02/2024 could be day/month or month/day"):
-        values.dates(["01/02/2024"], "file")
+        dates.seconds(["01/02/2024"], "file")
     with pytest.raises(MatineeError, match="mixes dates"):
-        values.dates(["13/02/2024", "02/13/2024"], "file")
+        dates.seconds(["13/02/2024", "02/13/2024"], "file")

@@ -125,7 +125,8 @@ def test_ids_win():
         Entry(tmdb="30", television=True),
         Entry("Star Wars", 1977, imdb="tt0000009"),
     ]
-    assert linked.match(entries) == [1, None, 0, None, 2]
+    assert linked.match(entries) == [1, 0, 0, None, 2]
+    assert [bool(match.doubt) for match in linked.judge(entries)][1:3] == [True, False]
     assert linked.find("https://www.imdb.com/title/tt0000002/").row == 1
 
 

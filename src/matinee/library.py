@@ -100,7 +100,7 @@ class Library:
         """
         asked, question = RecommendOptions(**options), self.question()
         people = [
-            *(question.history(path, reading) for path in each(history)),
+            *question.histories(each(history), reading),
             *map(question.profile, each(profile)),
             *map(question.user, each(user)),
             *each(taste),

@@ -9,6 +9,7 @@ from typing import Any
 
 from matinee.data.errors import MatineeError
 from matinee.data.home import Place, home
+from matinee.data.reading import ReadOptions
 from matinee.data.typed import require, typed
 from matinee.library import Library
 from matinee.store.folder import Folder
@@ -61,6 +62,7 @@ def build(
     *sources: Any,
     library: Place | None = None,
     columns: Mapping[str, str] | None = None,
+    reading: ReadOptions | None = None,
     save: bool = False,
     refit: bool = False,
     keep_changes: bool = False,
@@ -72,6 +74,7 @@ def build(
     """Read and fit the sources: paths, names of downloads, data frames, or one library to copy.
 
     The result stays in memory unless `library` names a folder for it, or `save` makes it the user's own.
+    `reading` settles what the files leave open, and `columns` is short for its option of that name.
     With `refit`, a library is built again in its own folder, from its own data and its live changes.
     Where a folder has live changes and the sources are others, `keep_changes` takes them on and `fresh` does not.
     With `engine="spark"`, a `master` or a Spark data frame, Spark reads and counts the ratings.
@@ -82,7 +85,9 @@ def build(
         raise MatineeError(f"There is no engine {engine!r}. Choose from local, spark.")
     sources = tuple(each for source in sources for each in (source if isinstance(source, list | tuple) else [source]))
     options = building.BuildOptions(**encoders)
-    has_options = bool(columns or any(encoders.values()))
+    reading = reading or ReadOptions()
+    reading = replace(reading, columns={**(columns or {}), **reading.columns})
+    has_options = reading != ReadOptions() or any(encoders.values())
     if keep_changes and fresh:
         raise MatineeError("--keep-changes and --fresh are opposites. Give one of them.")
     keeping = bool(keep_changes) if keep_changes or fresh else None
@@ -111,7 +116,7 @@ def build(
                 from matinee.spark.engine import SparkEngine
 
                 counter = SparkEngine(session, options)
-            job = building.from_sources(sources, columns, options, counter, target, plan)
+            job = building.from_sources(sources, reading, options, counter, target, plan)
             built = building.build(job, target, keep_other)
     return Library(built.manifest, built.arrays, target, built.report)
 

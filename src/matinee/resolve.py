@@ -1,7 +1,7 @@
 """From what a user names (titles, files, profiles, ids) to the rows and tastes that ranking works on."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,6 +14,7 @@ from matinee.data.entries import Entry, Kind
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film
 from matinee.data.home import Place
+from matinee.data.matching import without_namesakes
 from matinee.data.options import READ_BY, ListOptions
 from matinee.data.picks import Pick, Picks
 from matinee.data.ratings import Ratings, Taste
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from matinee.sources.histories import History
 
 FilmName = str | int | Film | Pick  # a title, "Title (1995)", "id:6" or "tt0113277"; a number is an id
+DOUBTS_NAMED = 3
 STALE = "The database cannot be reached, so the latest changes to films may be missing."
 
 
@@ -96,21 +98,42 @@ class Question:
         return self.matches(read_history(path, reading))
 
     def matches(self, history: "History") -> Matches:
-        rows = self.live.profiles.match(history.entries, self.view.finder)
-        films = [None if row is None else self.fitted.films[row] for row in rows]
-        notes = history.notes + entries.summary(history.service, history.entries, rows)
-        return Matches(list(zip(history.entries, films, strict=True)), notes)
+        films = self.fitted.films
+        judged = self.live.profiles.judge(history.entries, self.view.finder)
+        rows = [match.row for match in judged]
+        pairs = [(entry, None if row is None else films[row]) for entry, row in zip(history.entries, rows, strict=True)]
+        doubts = {
+            place: Doubt(match.doubt, [films[row] for row in match.others])
+            for place, match in enumerate(judged)
+            if match.doubt
+        }
+        notes = [*history.notes, *_doubt_notes(pairs, doubts), *entries.summary(history.service, history.entries, rows)]
+        return Matches(pairs, notes, doubts)
 
-    def history(self, path: Place, reading: ReadOptions | None = None) -> Taste:
-        matches = self.match(path, reading)
-        if all(entry.kind == "watchlist" for entry in matches.entries):
-            raise MatineeError(f"{path} is a watchlist, not a history. Rank it for someone with --watchlist FILE.")
-        rows = [film.row if film else None for _, film in matches.rows]
-        taste = entries.taste(Path(path).absolute().stem, matches.entries, rows)
+    def histories(self, paths: Sequence[Place], reading: ReadOptions | None = None) -> list[Taste]:
+        """A person for each history. A watchlist is that of the one history from its service."""
+        if not paths:
+            return []
+        from matinee.sources.histories import read_history
+
+        files = [(path, read_history(path, reading, "history")) for path in paths]
+        people = [(path, [history]) for path, history in files if not history.is_watchlist]
+        for path, watchlist in (file for file in files if file[1].is_watchlist):
+            owners = [own for _, own in people if own[0].service == watchlist.service or len(people) == 1]
+            if len(owners) != 1:
+                raise MatineeError(f"{path} is a watchlist, not a history. Rank it for someone with --watchlist FILE.")
+            owners[0].append(watchlist)
+        return [self._taste(path, own) for path, own in people]
+
+    def _taste(self, path: Place, histories: Sequence["History"]) -> Taste:
+        every = [entry for history in histories for entry in history.entries]
+        notes = [note for history in histories for note in self.matches(history).notes]
+        judged = self.live.profiles.judge(every, self.view.finder)
+        taste = entries.taste(Path(path).absolute().stem, every, [match.row for match in judged])
         if not len(taste):
-            raise MatineeError(" ".join([f"No watched film of {path} is in this library.", *matches.notes]))
-        self.notes += matches.notes
-        return taste
+            raise MatineeError(" ".join([f"No watched film of {path} is in this library.", *notes]))
+        self.notes += notes
+        return without_namesakes(taste, every, judged)
 
     def profile(self, name: str) -> Taste:
         return self.live.taste(name, self.view)
@@ -197,3 +220,12 @@ class Question:
 def _told_apart(group: list[Taste]) -> list[Taste]:
     names = [taste.name for taste in group]
     return [replace(t, name=f"{t.name} {at}") if names.count(t.name) > 1 else t for at, t in enumerate(group, 1)]
+
+
+def _doubt_notes(rows: Sequence[tuple[Entry, Film | None]], doubts: Mapping[int, Doubt]) -> list[str]:
+    """A line that counts the doubtful films, and names the first few."""
+    taken = list(dict.fromkeys(f"{str(rows[place][0])!r} for {rows[place][1]}" for place in doubts))
+    if not taken:
+        return []
+    more = f", and {len(taken) - DOUBTS_NAMED:,} more" if len(taken) > DOUBTS_NAMED else ""
+    return [f"In doubt: took {', '.join(taken[:DOUBTS_NAMED])}{more}."]

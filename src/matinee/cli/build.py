@@ -1,9 +1,11 @@
 import re
 from argparse import Action, ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import matinee
+from matinee.cli.reading import add_reading, asking
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
 
@@ -36,13 +38,6 @@ def arguments(parser: ArgumentParser) -> None:
         help="a file, folder or zip, or a download such as ml-32m or imdb",
     )
     parser.add_argument(
-        "--column",
-        action="append",
-        default=[],
-        metavar="FIELD=NAME",
-        help="which column holds a field, as in title=Name",
-    )
-    parser.add_argument(
         "--refit", action="store_true", help="fit a library again from its own data, and learn its live changes"
     )
     parser.add_argument(
@@ -56,19 +51,17 @@ def arguments(parser: ArgumentParser) -> None:
         "--engine", choices=("local", "spark"), default="local", help="what reads and counts ratings (default: local)"
     )
     parser.add_argument("--master", metavar="URL", help="Spark's master (default: Spark's own setting, else local)")
+    add_reading(parser, without=("whose", "kind"))
 
 
 def run(args: Namespace) -> None:
     if not args.sources and not args.refit:
         raise MatineeError("Name what to build from, as in: matinee build ml-latest-small")
-    if not all("=" in column for column in args.column):
-        raise MatineeError("Write --column as field=name, such as --column title=Name.")
-    columns = dict(column.split("=", 1) for column in args.column)
     encoders = {name: model for name in ENCODERS if (model := getattr(args, name))}
-    library = matinee.build(
+    build = partial(
+        matinee.build,
         *args.sources or (),
         library=args.library,
-        columns=columns,
         save=True,
         refit=args.refit,
         keep_changes=args.keep_changes,
@@ -77,6 +70,7 @@ def run(args: Namespace) -> None:
         master=args.master,
         **encoders,
     )
+    library = asking(args, lambda reading: build(reading=reading))
     ratings, people = library.arrays["popularity.watched"].sum(), library.arrays["popularity.people"]
     where = library.folder and library.folder.path
     rated = f" and {ratings:,} ratings by {people:,} people" if ratings else ""

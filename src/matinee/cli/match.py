@@ -1,10 +1,15 @@
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from matinee.cli import output
 from matinee.cli.common import add_format, open_library
 from matinee.cli.reading import add_reading, asking
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
+from matinee.resolve import Doubt, Matches
+
+HEADER = ["row", "title", "year", "id", "status", "film", "file", "line", "doubt"]
+OTHERS_NAMED = 3
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -35,9 +40,18 @@ def run(args: Namespace) -> None:
         note(f"{written!r} has no correction now.")
     if args.file:
         matches = asking(args, lambda reading: library.match(args.file, reading))
-        rows = (
-            [*facts.values(), film and str(film), entry.file, entry.row]
-            for facts, (entry, film) in zip(matches.table(), matches.rows, strict=True)
-        )
-        output.write_rows(args.format, ["row", "title", "year", "id", "status", "film", "file", "line"], rows)
+        output.write_rows(args.format, HEADER, _rows(matches))
         note(*matches.notes)
+        if matches.doubts:
+            note('To correct a match: matinee match --fix "WRITTEN" "FILM (YEAR)"')
+
+
+def _rows(matches: Matches) -> Iterator[list[object]]:
+    for place, (facts, (entry, film)) in enumerate(zip(matches.table(), matches.rows, strict=True)):
+        doubt = matches.doubts.get(place)
+        yield [*facts.values(), film and str(film), entry.file, entry.row, doubt and _described(doubt)]
+
+
+def _described(doubt: Doubt) -> str:
+    others = " or ".join(map(str, doubt.others[:OTHERS_NAMED]))
+    return f"{doubt.reason} It may be {others}." if others else doubt.reason

@@ -121,6 +121,9 @@ class Film:
 
     @property
     def url(self) -> str | None:
+        """The catalogue's own link, if it leads to the web; else the film's page on IMDb or TMDB."""
+        if self.text("url").startswith(("https://", "http://")):
+            return self.text("url")
         if imdb := self.text("imdb"):
             return f"https://www.imdb.com/title/{imdb}/"
         return f"https://www.themoviedb.org/movie/{tmdb}" if (tmdb := self.text("tmdb")) else None

@@ -12,13 +12,19 @@ from matinee.data.arrays import Arrays
 from matinee.data.entries import Entry
 from matinee.data.errors import NotFoundError
 from matinee.data.films import Films
-from matinee.data.matching import DISTINCTIVE, Matcher, digits
-from matinee.data.names import AKA, HEAD, TAIL, Names, fit, parts
+from matinee.data.matching import DISTINCTIVE, LOOSE_TITLE, NAMESAKES, RANK_OFFSET, Clues, Match, Matcher, digits
+from matinee.data.names import AKA, FAMOUS, HEAD, TAIL, Names, fit, parts
 from matinee.data.titles import bare, key, parse, split_year, words
 
 __all__ = ["Finder", "Found", "fit"]
 
-FAMOUS = 1500  # loose readings of a text are believed only of this many best-known films
+OTHER_ARTICLE_PENALTY = 20  # times the obscurity, for "The Batman" when "batman" was typed
+AKA_PENALTY = 3
+WHOLE_TITLE_BONUS = 30  # among suggestions
+TYPO_LENGTHS = (4, 10, 16)  # a title has room for one more slip at each
+LETTERS_PER_SLIP = 7  # for a film that is not famous; twice that if every typed word is a real one
+SHORTEST_QUOTE = 9  # letters
+MISTYPED_THE = ("teh", "hte", "th", "te", "thw", "tge")
 LONGEST = 500  # characters of a text that are read
 IMDB_ID = re.compile(r"(?:\S*imdb\.com/\S*?)?(tt\d{7,})(?:[/?]\S*)?", re.IGNORECASE)
 BARE_YEAR = re.compile(r"(.*[^\s,])[\s,]+\[?((?:18|19|20)\d\d)\]?")
@@ -38,7 +44,8 @@ class Found(NamedTuple):
 
 class Finder:
     def __init__(self, films: Films, arrays: Arrays) -> None:
-        self.films, self.names = films, Names(films, arrays)
+        self.films = films
+        self.names = Names(films, arrays)
         self._matcher = Matcher(self.names)
 
     def by_id(self, id: int | str) -> int | None:
@@ -66,16 +73,35 @@ class Finder:
         raise NotFoundError(f"No film in this library has the id {text.removeprefix('id:')!r}.")
 
     def match(self, entries: Iterable[Entry]) -> list[int | None]:
-        """The film of each row of a history. Nobody is there to check it, so a doubtful row gets none."""
-        rows = []
+        """The film of each row of a history, if the library has it."""
+        return [match.row for match in self.judge(entries)]
+
+    def judge(self, entries: Iterable[Entry]) -> list[Match]:
+        """The film of each row of a history, with any doubt about it."""
+        known: dict[Clues, Match] = {}
+        matches = []
         for entry in entries:
-            row = self._matcher.match(entry)
-            if row is None and entry.typed and not entry.year and (found := self._by_title(entry.title[:LONGEST])):
-                # "Hustlers" is no typo for The Hustler, and here nobody would see that it was taken for one.
-                short = len(key(entry.title)) < DISTINCTIVE and not found.exact and not self._shortened(entry.title)
-                row = None if short else found.row
-            rows.append(row)
-        return rows
+            clues = Clues.of(entry)
+            if clues not in known:
+                known[clues] = self._judge(clues)
+            matches.append(known[clues])
+        return matches
+
+    def _judge(self, clues: Clues) -> Match:
+        """What people type may be shortened or misspelt, which an export's titles never are."""
+        match = self._matcher.match(clues)
+        if match.row is not None or not clues.typed or clues.year or clues.television:
+            return match
+        title = clues.title[:LONGEST]
+        found = self._by_title(title)
+        if not found:
+            return match
+        if found.exact:
+            return Match(found.row, NAMESAKES if found.others else "", tuple(found.others))
+        # "Hustlers" is no typo for The Hustler, and in a long list nobody would see that it was taken for one.
+        if len(key(title)) < DISTINCTIVE and not self._shortened(title):
+            return match
+        return Match(found.row, LOOSE_TITLE, tuple(found.others))
 
     def suggest(self, text: str, n: int = 10) -> list[int]:
         """Films for a title that is still being typed."""
@@ -87,7 +113,8 @@ class Finder:
         rows = {*np.sort(starting)[: 4 * n].tolist(), *islice(self.names.containing(" " + " ".join(typed)), n)}
         # A whole title goes first, unless it is obscure and likely just the start of a famous one.
         whole = self._whole(title)
-        ranked = sorted(rows.union(whole), key=lambda row: self.names.ranks.item(row) / (30 if row in whole else 1))
+        bonus = dict.fromkeys(whole, WHOLE_TITLE_BONUS)
+        ranked = sorted(rows.union(whole), key=lambda row: self.names.ranks.item(row) / bonus.get(row, 1))
         if year:
             ranked.sort(key=lambda row: self.films[row].year != year)
         elif dated := BARE_YEAR.fullmatch(title):
@@ -110,11 +137,9 @@ class Finder:
 
     def _better_known(self, title: str, than: int) -> list[int]:
         """Who types "lord of the rings" may well not mean the cartoon of just that name."""
-        ranks, called = self.names.ranks, self.names.called(key(title))
+        ranks = self.names.ranks
+        called = self.names.called(key(title))
         return [row for row, kind in called if kind == HEAD and ranks.item(row) < ranks.item(than)]
-
-    def _is_famous(self, row: int) -> bool:
-        return self.names.ranks.item(row) < FAMOUS
 
     def _near_year(self, rows: Sequence[int], year: int | None) -> list[int]:
         if year is None:
@@ -130,7 +155,10 @@ class Finder:
         def obscurity(name: tuple[int, int]) -> int:
             row, kind = name
             as_typed = f"|{''.join(typed)}|" in self.names.words[row].replace(" ", "") + "|"
-            return (self.names.ranks.item(row) + 10) * (1 if as_typed else 20) * (3 if kind == AKA else 1)
+            penalty = 1 if as_typed else OTHER_ARTICLE_PENALTY
+            if kind == AKA:
+                penalty *= AKA_PENALTY
+            return (self.names.ranks.item(row) + RANK_OFFSET) * penalty
 
         return [row for row, kind in sorted(self.names.called(key(title)), key=obscurity) if kind <= AKA]
 
@@ -139,7 +167,9 @@ class Finder:
         typed = bare(words(title))
         telling = len(typed) > 1 or len(list(islice(self.names.containing(f" {''.join(typed)} "), 3))) < 3
         return [
-            row for row, kind in self.names.called(key(title)) if kind <= HEAD or (telling and self._is_famous(row))
+            row
+            for row, kind in self.names.called(key(title))
+            if kind <= HEAD or (telling and self.names.is_famous(row))
         ]
 
     def _clipped(self, title: str) -> list[int]:
@@ -148,7 +178,9 @@ class Finder:
             return []
         rows = islice(self.names.containing(f" {max(wanted, key=len)} "), 200)
         names = ((row, name.split()) for row in rows for name in self.names.words[row].split("|"))
-        return [row for row, name in names if skeleton(name) == wanted and (len(wanted) > 1 or self._is_famous(row))]
+        return [
+            row for row, name in names if skeleton(name) == wanted and (len(wanted) > 1 or self.names.is_famous(row))
+        ]
 
     def _misspelt(self, title: str) -> list[int]:
         """Short titles lie close together, and real words are seldom typos, so both get less room."""
@@ -156,11 +188,11 @@ class Finder:
         from rapidfuzz.distance import OSA
 
         typed = words(title)
-        if len(typed) > 1 and typed[0] in ("teh", "hte", "th", "te", "thw", "tge"):
+        if len(typed) > 1 and typed[0] in MISTYPED_THE:
             typed[0] = "the"
         wanted = "".join(bare(typed))
         real = all(next(self.names.containing(f" {word} "), None) is not None for word in typed)
-        room = sum(len(wanted) >= length for length in (4, 10, 16)) - real
+        room = sum(len(wanted) >= length for length in TYPO_LENGTHS) - real
         if room < 0 or not wanted:
             return []
         span = self.names.starting(wanted[0])
@@ -171,8 +203,8 @@ class Finder:
         for places, keys in pools:
             for name, slips, at in process.extract(wanted, keys, scorer=OSA.distance, score_cutoff=room, limit=None):
                 row, kind = self.names.at(places[at])
-                near = self._is_famous(row) or slips * (14 if real else 7) <= len(wanted)
-                named = kind < TAIL or (self._is_famous(row) and len(typed) > 1)
+                near = self.names.is_famous(row) or slips * LETTERS_PER_SLIP * (1 + real) <= len(wanted)
+                named = kind < TAIL or (self.names.is_famous(row) and len(typed) > 1)
                 if near and named and digits(name) == digits(wanted) and (len(wanted) > 4 or set(name) >= set(wanted)):
                     found.append((slips, kind > AKA, row))
         return [row for slips, _, row in sorted(found) if slips == min(found)[0]]
@@ -180,23 +212,24 @@ class Finder:
     def _quoted(self, title: str) -> list[int]:
         """A telling stretch of a famous title: "eternal sunshine", "shawshank"."""
         typed = bare(words(title))
-        if len("".join(typed)) < 9:
+        if len("".join(typed)) < SHORTEST_QUOTE:
             return []
         rows = list(islice(self.names.containing(f" {' '.join(typed)} "), 10))
         if len(typed) == 1 and (len(rows) != 1 or bare(words(self.films[rows[0]].title))[:1] != typed):
             return []
-        return [row for row in rows if self._is_famous(row)]
+        return [row for row in rows if self.names.is_famous(row)]
 
     def _starting_nearly(self, wanted: str) -> Iterator[int]:
         from rapidfuzz import process
         from rapidfuzz.distance import OSA
 
-        span, size = self.names.starting(wanted[0]), len(wanted)
+        span = self.names.starting(wanted[0])
+        size = len(wanted)
         starts = [name[:size] for name in self.names.all_keys[span]]
         near = process.extract(wanted, starts, scorer=OSA.distance, score_cutoff=1 if size < 5 else 2, limit=None)
         # A letter left out or added also shifts the cut, and so counts twice.
         rows = [(self.names.rows.item(span.start + at), slips) for _, slips, at in near]
-        return (row for row, _ in sorted(rows, key=lambda each: (each[0] + 10) * 10 ** each[1]))
+        return (row for row, _ in sorted(rows, key=lambda each: (each[0] + RANK_OFFSET) * 10 ** each[1]))
 
     def _resembling(self, title: str, n: int = 5) -> list[int]:
         from rapidfuzz import fuzz, process

@@ -12,6 +12,7 @@ from matinee.data.films import Films
 from matinee.data.titles import bare, key, words
 
 TITLE, AKA, HEAD, TAIL = range(4)  # a name is a whole title, or what stands before or after its colon
+FAMOUS = 1500  # the best-known films: those that people shorten, misspell and make spin-offs of
 IDS = ("id", "imdb", "tmdb")
 BREAK = re.compile(r"\s*: | [-–—] |,? or,? (?=[A-Z])")
 # As in "Bram Stoker's Dracula".
@@ -36,7 +37,8 @@ def parts(title: str) -> Iterator[tuple[str, int]]:
 def fit(films: Films) -> Arrays:
     keys: list[str] = []
     kinds: list[int] = []
-    rows, lines = [], []
+    rows = []
+    lines = []
     for row, (title, akas) in enumerate(zip(films.text("title"), films.text("aka"), strict=True)):
         names: dict[str, int] = {}
         spellings = [title, *akas.split("|")] if akas else [title]
@@ -64,27 +66,38 @@ def fit(films: Films) -> Arrays:
 
 class Names:
     def __init__(self, films: Films, arrays: Arrays) -> None:
-        self.films, self.arrays = films, arrays
-        self.rows, self.kinds = arrays["rows"], arrays["kinds"]
+        self.films = films
+        self.arrays = arrays
+        self.rows = arrays["rows"]
+        self.kinds = arrays["kinds"]
         # Places by fame. They differ from the rows for new films, which have no ratings yet.
         self.ranks = arrays["ranks"] if "ranks" in arrays else np.arange(len(films))
         self.keys = Texts(**strip_prefix("keys", arrays))
         self.words = Texts(**strip_prefix("words", arrays))  # a line a film: "| the matrix | its other title "
 
+    def is_famous(self, row: int) -> bool:
+        return self.ranks.item(row) < FAMOUS
+
     def with_id(self, field: str, value: str) -> int | None:
         if not value or field not in self.arrays:
             return None
-        order, ids = self.arrays[field].data, self.films.texts[field]
+        order = self.arrays[field].data
+        ids = self.films.texts[field]
         place = bisect_left(order, value, key=ids.__getitem__)
         return order[place] if place < len(order) and ids[order[place]] == value else None
 
     def called(self, key: str) -> list[tuple[int, int]]:
         """The row and kind of each name with this key, best-known first."""
-        place, found = bisect_left(self.keys, key), []
+        place = bisect_left(self.keys, key)
+        found = []
         while key and place < len(self.rows) and self.keys[place] == key:
             found.append(self.at(place))
             place += 1
         return found
+
+    def titled(self, key: str) -> list[int]:
+        """The films that have this key for a whole title, best-known first."""
+        return [row for row, kind in self.called(key) if kind <= AKA]
 
     def at(self, place: int) -> tuple[int, int]:
         return self.rows.item(place), self.kinds.item(place)
@@ -94,7 +107,8 @@ class Names:
 
     def containing(self, phrase: str) -> Iterator[int]:
         """The films whose line of words holds this text, best-known first."""
-        wanted, start = phrase.encode(errors="replace"), 0
+        wanted = phrase.encode(errors="replace")
+        start = 0
         while (start := self._lines.find(wanted, start)) >= 0:
             row = int(self.words.starts.searchsorted(start, "right")) - 1
             yield row

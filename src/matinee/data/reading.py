@@ -10,6 +10,7 @@ from matinee.data.typed import require
 
 IGNORE = "ignore"  # in `columns`, the field of columns that are to be left unread
 LIKES = "likes"  # the scale of thumbs down and up
+EACH = "each"  # the scale of tables that have the same columns, and yet a scale each
 EVENTS = ("watched", "liked", "disliked", "watchlist", IGNORE)
 MAX_SCALE = 1000
 CHOICES_IN_A_MESSAGE = 8
@@ -47,7 +48,7 @@ class ReadOptions:
             for given in value.values() if spec.metadata["pairs"] else [value]:
                 if choices and given is not None and given not in choices:
                     raise MatineeError(f"{flag_of(spec.name)} takes {' or '.join(choices)}, not {given!r}.")
-        if self.scale not in (None, LIKES):
+        if self.scale not in (None, LIKES, EACH):
             object.__setattr__(self, "scale", _top_mark(self.scale))
 
     @classmethod

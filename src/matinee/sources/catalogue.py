@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,48 +13,67 @@ from matinee.data.dataset import Dataset, Population, person_id
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
 from matinee.data.ratings import Ratings
-from matinee.sources.catalogues import events, imdb, media, parts, reviews
-from matinee.sources.catalogues.formats import PLAIN, Format, format_of
+from matinee.data.reading import ReadOptions
+from matinee.sources.catalogues import events, imdb, kinds, media, parts, ratings, reviews
 from matinee.sources.catalogues.merge import merged
-from matinee.sources.catalogues.parts import KEYS, Part
-from matinee.sources.tables.columns import Fields, chosen, fields_of, is_catalogue, own_columns
+from matinee.sources.catalogues.parts import Part
+from matinee.sources.tables.columns import Roles, named_fields
 from matinee.sources.tables.files import File
-from matinee.sources.tables.reader import Table, opened
+from matinee.sources.tables.reader import opened
+from matinee.sources.tables.scales import Scale, Tally
+from matinee.sources.tables.table import Table
 
 STARTER = Path(__file__).parents[1] / "starter"
-Load = Callable[[Table, Fields, list[str]], events.Events]
-Join = Callable[[Sequence[events.Events], Sequence[Array], list[str]], Ratings]
+
+
+class Engine:
+    """What reads the tables of ratings: DuckDB, unless a subclass hands them to another."""
+
+    def tally(self, roles: Roles) -> Tally:
+        return events.tally(roles)
+
+    def load(self, roles: Roles, report: list[str], scale: Scale | None) -> events.Events:
+        return events.load(roles, report, scale)
+
+    def join(self, tables: Sequence[events.Events], rows: Sequence[Array], report: list[str]) -> Ratings:
+        return ratings.ratings_of(tables, rows, report)
+
+
+@dataclass
+class Contents:
+    """What the tables hold."""
+
+    parts: list[Part] = field(default_factory=list)  # of every table, what it says of films
+    logs: list[events.Events] = field(default_factory=list)
+    reviewed: list[reviews.Reviewed] = field(default_factory=list)
 
 
 def read(
-    sources: Sequence[Any],
-    columns: Mapping[str, str] | None = None,
-    load: Load = events.load,
-    join: Join = events.ratings_of,
+    sources: Sequence[Any], reading: ReadOptions | Mapping[str, str] | None = None, engine: Engine | None = None
 ) -> Dataset:
-    """Sources are paths, data frames, `starter` or the names of downloads. `columns` maps fields to headings.
-
-    Another engine takes over the tables of ratings by giving its own `load` and `join`.
-    """
+    """Sources are paths, data frames, `starter` or the names of downloads. A mapping is the option `columns`."""
     if not len(sources):
         raise MatineeError("Name a source: a file, folder or zip, or a download such as ml-32m.")
     sources = once_each(sources)
+    engine = engine or Engine()
     movielens = [at for at, source in enumerate(sources) if is_name(source) and source != "imdb"]
     report: list[str] = []
     files: list[File] = []
-    with opened([*map(resolved, sources)], report, files) as tables:
-        given = [table for table in tables if table.source < len(sources)]
-        found, rated, reviewed = sort_out(given, chosen(columns or {}, given), report, load)
-        if files and not found:
+    with opened(list(map(resolved, sources)), report, files) as tables:
+        contents = contents_of(tables, ReadOptions.of(reading), movielens, engine, report)
+        if files and not contents.parts:
             raise MatineeError("Subtitles, posters and trailers need a table of the films they are of. Name one too.")
         progress("Merging")
-        films, place = merged(found, report)
+        films, place = merged(contents.parts, report)
         films = media.attached(films, files, report)
-    populations = keep_people_apart(sources, found, rated, reviewed, movielens)
-    ratings = join(rated, [place[table.part.rows] for table in rated], report)
+    rows = [place[log.part.rows] for log in contents.logs]
+    for log, own_rows in zip(contents.logs, rows, strict=True):
+        check_has_ratings(log.part.table, bool((own_rows >= 0).any()), report)
+    populations = keep_people_apart(sources, contents, movielens)
+    rated = engine.join(contents.logs, rows, report)
+    said = reviews.gathered(contents.reviewed, place)
     names = [name_of(source) for source in sources]
-    said = reviews.gathered(reviewed, place)
-    return Dataset(films.having("reviews", reviews.descriptions(said)), ratings, names, report, said, populations)
+    return Dataset(films.having("reviews", reviews.descriptions(said)), rated, names, report, said, populations)
 
 
 def is_path(source: Any) -> bool:
@@ -87,13 +107,55 @@ def resolved(source: Any) -> Any:
     return downloads.fetch(source)
 
 
-def keep_people_apart(
-    sources: Sequence[Any],
-    found: Sequence[Part],
-    rated: Sequence[events.Events],
-    reviewed: Sequence[reviews.Reviewed],
-    public: Sequence[int],
-) -> list[Population]:
+def contents_of(
+    tables: Sequence[Table], reading: ReadOptions, movielens: Sequence[int], engine: Engine, report: list[str]
+) -> Contents:
+    """Every table is recognised before any is read, so that a question comes at once."""
+    named_fields(reading, tables)
+    recognised = []
+    for table in tables:
+        if imdb.role(table):
+            continue
+        if kinds.is_spare(table, tables):
+            report.append(f"{table.path}: skipped, as it holds a sample of another table.")
+            continue
+        # The user's answers are about their own files. MovieLens's are known.
+        kind, roles = kinds.recognised(table, ReadOptions(scale=5) if table.source in movielens else reading)
+        if kind:
+            recognised.append((kind, roles))
+        else:
+            report.append(f"{table.path}: skipped, as it holds no films or ratings.")
+    scales = iter(ratings.shared_scales([roles for kind, roles in recognised if kind == "ratings"], engine.tally))
+    contents = Contents()
+    for kind, roles in recognised:
+        progress(f"Reading {roles.table.path}")
+        if kind != "tags" and "review" in roles:
+            contents.reviewed.append(reviews.load(roles, report))
+            contents.parts.append(contents.reviewed[-1].part)
+        if kind == "ratings":
+            log = engine.load(roles, report, next(scales))
+            check_has_ratings(log.part.table, bool(log.names), report)
+            contents.logs.append(log)
+            contents.parts.append(log.part)
+        elif kind == "films":
+            contents.parts.append(parts.films(roles, report))
+        elif kind == "tags":
+            contents.parts.append(parts.tags(roles, report))
+    for files in imdb.sets(tables):
+        linked = {id for part in contents.parts for id in part["imdb"] if id}
+        contents.parts.append(imdb.films(files, linked, report))
+    contents.parts.sort(key=lambda part: part.table.source)
+    return contents
+
+
+def check_has_ratings(table: Table, has_any: bool, report: list[str]) -> None:
+    """A table of ratings that yields none was misread, and its empty result must not replace a good library."""
+    if not has_any:
+        lines = [line for line in report if line.startswith(f"{table.path}: ") and ": read " not in line]
+        raise MatineeError(" ".join([f"{table.path} yields no ratings, so nothing was built.", *lines]))
+
+
+def keep_people_apart(sources: Sequence[Any], contents: Contents, public: Sequence[int]) -> list[Population]:
     """Tables are of one population if they number their films alike. A public data set is always its own."""
 
     def data_set(part: Part) -> tuple[str, int | None]:
@@ -104,76 +166,16 @@ def keep_people_apart(
         where = source if is_name(source) else Path(source).resolve()
         return hashlib.sha256(repr((str(where), table.path)).encode()).hexdigest()[:16]
 
-    data_sets = list(dict.fromkeys(data_set(table.part) for table in rated))
-    for table in rated:
-        number = data_sets.index(data_set(table.part)) + 1
-        table.people = [person_id(number, name) for name in table.people]
-        for people in (each.reviews.people for each in reviewed if each.part.table is table.part.table):
+    data_sets = list(dict.fromkeys(data_set(log.part) for log in contents.logs))
+    for log in contents.logs:
+        number = data_sets.index(data_set(log.part)) + 1
+        log.people = [person_id(number, name) for name in log.people]
+        for people in (each.reviews.people for each in contents.reviewed if each.part.table is log.part.table):
             people[:] = [name and person_id(number, name) for name in people]
-    given = [part for part in [*(table.part for table in rated), *found] if part.table.source < len(sources)]
+    every_part = [*(log.part for log in contents.logs), *contents.parts]
     populations = []
     for key in data_sets:
-        tables = [part.table for part in given if data_set(part) == key]
+        tables = [part.table for part in every_part if data_set(part) == key]
         places = [place(table) for table in tables if is_path(sources[table.source])]
         populations.append(Population(name_of(sources[tables[0].source]), list(dict.fromkeys(places))))
     return populations
-
-
-def is_spare(table: Table, tables: Sequence[Table]) -> bool:
-    """The Movies Dataset's ratings_small.csv numbers its people afresh, so it cannot join ratings.csv."""
-    whole = table.path.replace("_small.", ".")
-    return whole != table.path and any(other.path == whole and other.source == table.source for other in tables)
-
-
-def recognised(table: Table, choices: Fields) -> tuple[Fields, Format]:
-    format = format_of(table)
-    rows = table.query(f"FROM {table.view} LIMIT 100")
-    sample = {
-        name: [cell for row in rows if (cell := (row[at] or "").strip())] for at, name in enumerate(table.columns)
-    }
-    fields = fields_of(table, choices, sample) | dict(format.fields)
-    if format is PLAIN and "user" not in fields:
-        fields = own_columns(table, fields, sample) | fields
-    return fields, format
-
-
-def kind_of(fields: Fields, format: Format) -> str | None:
-    if format.unused or fields.keys().isdisjoint(KEYS):
-        return None
-    if fields.get("tags") == ["tag"] and fields.keys().isdisjoint(("title", "rating")):
-        return "tags"
-    return "ratings" if "user" in fields else "films" if is_catalogue(fields) else "reviews"
-
-
-def sort_out(
-    tables: Sequence[Table], choices: Fields, report: list[str], load: Load
-) -> tuple[list[Part], list[events.Events], list[reviews.Reviewed]]:
-    found: list[Part] = []
-    rated: list[events.Events] = []
-    reviewed: list[reviews.Reviewed] = []
-    for table in (table for table in tables if not imdb.role(table)):
-        progress(f"Reading {table.path}")
-        fields, format = recognised(table, choices)
-        kind = "a sample of another table" if is_spare(table, tables) else kind_of(fields, format)
-        if kind in ("ratings", "films", "reviews") and "review" in fields:
-            reviewed.append(reviews.load(table, fields, report))
-            found.append(reviewed[-1].part)
-        if kind == "ratings":
-            rated.append(load(table, fields, report))
-            found.append(rated[-1].part)
-        elif kind == "films":
-            found.append(parts.films(table, fields, format, report))
-        elif kind == "tags":
-            found.append(parts.tags(table, fields, report))
-        elif kind == "reviews":
-            continue
-        elif kind or format.unused or (table.file and not table.file.chosen):
-            report.append(f"{table.path}: skipped, as it holds {kind or 'no films or ratings'}.")
-        else:
-            raise MatineeError(
-                f"{table.path} has no column of titles or film ids, only: {', '.join(table.header)[:200]}. "
-                "Expected a table of films or ratings with a header; name its columns as in --column title=NAME."
-            )
-    for files in imdb.sets(tables):
-        found.append(imdb.films(files, {id for part in found for id in part["imdb"] if id}, report))
-    return sorted(found, key=lambda part: part.table.source), rated, reviewed

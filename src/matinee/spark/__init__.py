@@ -9,12 +9,14 @@ import sys
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from matinee.data.arrays import Arrays, from_json, to_json
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report
+from matinee.data.reading import ReadOptions
 
 if TYPE_CHECKING:
     from pyspark.sql import SparkSession
@@ -43,17 +45,18 @@ def is_url(source: Any) -> bool:
     return isinstance(source, str) and bool(re.match(r"\w\w+://", source))
 
 
-def record(sources: Sequence[Any], columns: Mapping[str, str] | None) -> Arrays:
-    """Where everyone's ratings can be read again. Data frames leave no such trace."""
+def record(sources: Sequence[Any], reading: ReadOptions | Mapping[str, str] | None) -> Arrays:
+    """Where and how everyone's ratings can be read again. Data frames leave no such trace."""
     places = []
     if all(isinstance(source, str | os.PathLike) for source in sources):
         places = [str(path.absolute() if (path := Path(s).expanduser()).exists() else s) for s in sources]
-    return {RECORD: to_json([places, dict(columns or {})])}
+    options = asdict(ReadOptions.of(reading))
+    return {RECORD: to_json([places, options.pop("columns"), options])}
 
 
-def recorded(arrays: Arrays) -> tuple[list[str], dict[str, str]]:
-    places, columns = from_json(arrays[RECORD])
-    return places, columns
+def recorded(arrays: Arrays) -> tuple[list[str], ReadOptions]:
+    places, columns, *others = from_json(arrays[RECORD])  # format 1 kept only the columns
+    return places, ReadOptions(columns=columns, **dict(*others))
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import math
 import shutil
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -12,20 +12,25 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as sql
 
 from matinee.data.arrays import Array, Texts, add_prefix, strip_prefix
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
 from matinee.data.ratings import Ratings
+from matinee.data.reading import ReadOptions
 from matinee.models import partitions
 from matinee.sources import catalogue
-from matinee.sources.catalogues import events
-from matinee.sources.catalogues.parts import key_of, skipped
-from matinee.sources.tables import files
-from matinee.sources.tables.columns import Fields, chosen
-from matinee.sources.tables.reader import Table, opened
+from matinee.sources.catalogues import events, kinds
+from matinee.sources.catalogues.ratings import ratings_of
+from matinee.sources.tables import conduct, files
+from matinee.sources.tables.columns import Fields, Roles
+from matinee.sources.tables.headings import OF_A_PERSON, TIMES
+from matinee.sources.tables.reader import opened
+from matinee.sources.tables.scales import Scale, Tally
+from matinee.sources.tables.sql import quoted
+from matinee.sources.tables.table import SAMPLE_ROWS, Table
 from matinee.spark import is_frame, is_url
 from matinee.spark.people import Block, Blocks
 from matinee.spark.transit import address, lasting_folder, packed, unpacked
@@ -41,31 +46,47 @@ class Reading:
 
     path: str
     size: int
-    marks: dict[str, int]
-    rows: dict[str, int]  # of the catalogue, by what the table calls the film
+    fields: Fields
+    options: ReadOptions
+    header: dict[str, str]  # the heading of each column that is read
+    sample: dict[str, list[str]]  # the whole table's first rows
+    scale: Scale | None
+    rows: dict[str, int] = field(default_factory=dict)  # of the catalogue, by what the table calls the film
     prefix: str = ""  # of its people's ids
 
+    def roles(self, piece: Table) -> Roles:
+        table = replace(piece, path=self.path, columns=list(self.header), header=list(self.header.values()))
+        renamed = ", ".join(f"{old} AS {quoted(new)}" for old, new in zip(piece.columns, table.columns, strict=True))
+        table = replace(table, view=f"{piece.view}_named")
+        table.query(f"CREATE VIEW {table.view} AS SELECT {renamed} FROM {piece.view}")
+        return Roles(table, self.options, self.fields, sample=self.sample)
 
-def read(spark: SparkSession, sources: Sequence[Any], columns: Mapping[str, str] | None) -> tuple[Dataset, Blocks]:
+
+def read(
+    spark: SparkSession, sources: Sequence[Any], reading: ReadOptions | Mapping[str, str] | None
+) -> tuple[Dataset, Blocks]:
     """The dataset has no ratings: they are in the blocks."""
     given = catalogue.once_each(sources)
-    reader = Reader(spark, columns or {})
-    local = [reader.stand_in(at, source) for at, source in enumerate(given)]
-    dataset = catalogue.read(local, columns, reader.load, reader.join)
-    if not (total := sum(each.size for each in reader.readings)):
+    engine = SparkEngine(spark, ReadOptions.of(reading))
+    local = [engine.stand_in(at, source) for at, source in enumerate(given)]
+    dataset = catalogue.read(local, reading, engine)
+    total = sum(each.size for each in engine.readings)
+    if not total:
         raise MatineeError("There are no ratings in these sources, and so no work for Spark. Leave out --engine.")
     size = max(spark.sparkContext.defaultParallelism, math.ceil(total / partitions.BLOCK))
-    rows = reduce(lambda ours, more: ours.unionByName(more, allowMissingColumns=True), reader.frames)
-    readings = spark.sparkContext.broadcast(reader.readings)
+    rows = reduce(lambda ours, more: ours.unionByName(more, allowMissingColumns=True), engine.frames)
+    readings = spark.sparkContext.broadcast(engine.readings)
     cells = rows.repartition(size, "person").mapInArrow(lambda rows: _read(rows, readings.value), "block binary")
     blocks = cells.rdd.mapPartitions(lambda rows: [_block(next(iter(rows)).block)])
     return replace(dataset, sources=list(map(catalogue.name_of, given))), blocks
 
 
-class Reader:
-    def __init__(self, spark: SparkSession, columns: Mapping[str, str]) -> None:
-        self.spark, self.columns = spark, columns
+class SparkEngine(catalogue.Engine):
+    def __init__(self, spark: SparkSession, options: ReadOptions) -> None:
+        self.spark = spark
+        self.options = options
         self.wholes: dict[int, tuple[str, DataFrame]] = {}  # by source, where the driver has only the first rows
+        self.opened: dict[str, tuple[str, DataFrame]] = {}  # by the driver's view
         self.frames: list[DataFrame] = []
         self.readings: list[Reading] = []
 
@@ -79,63 +100,103 @@ class Reader:
             frame = source
         else:
             return source
-        with opened([first := frame.limit(100).toArrow()]) as (table,):
-            fields, format = catalogue.recognised(table, chosen(self.columns, [table], all_tables=False))
-        if catalogue.kind_of(fields, format) != "ratings":
+        name = catalogue.name_of(source)
+        first = frame.limit(SAMPLE_ROWS).toArrow()
+        with opened([first]) as (table,):
+            kind, roles = kinds.recognised(replace(table, path=name), self.options)
+        if kind != "ratings":
             return frame.toArrow()
-        if "review" in fields:
-            raise MatineeError(
-                f"Spark reads no reviews. Drop the column {fields['review'][0]} from {catalogue.name_of(source)}."
-            )
-        self.wholes[at] = catalogue.name_of(source), frame
+        if "review" in roles:
+            raise MatineeError(f"Spark reads no reviews. Drop the column {roles.column('review')} from {name}.")
+        self.wholes[at] = name, frame
         return first
 
-    def load(self, table: Table, fields: Fields, report: list[str]) -> events.Events:
-        """Only the films of a table of ratings come to the driver, with one row each."""
-        path, frame = self.wholes.get(table.source) or (table.path, self._frame(table))
-        names = {column: f"c{at}" for at, column in enumerate(table.columns)}
-        frame, key = frame.toDF(*names.values()), key_of(fields)
-        film = [key, "year"] if key == "title" and "year" in fields else [key]
-        cell = {
-            field: names[fields[field][0]] for field in ("user", "rating", "time", "plays", *film) if field in fields
-        }
-        user = sql.col(cell["user"]).cast("string")
-        if dict(frame.dtypes)[cell["user"]] not in ("int", "bigint"):
-            heading = table.header[table.columns.index(fields["user"][0])]
-            frame = frame.where(~user.eqNullSafe(heading))  # a header among the rows
-            user = sql.regexp_replace(user, AROUND_ID, "")
+    def tally(self, roles: Roles) -> Tally:
+        _, frame = self._open(roles)
+        cells = frame.groupBy(sql.trim(_cell(roles, "rating").cast("string"))).count()
+        return {text: count for text, count in cells.orderBy(sql.desc("count")).take(MARKS) if text}
 
-        # One row for each film, read as a local build reads ratings.
-        facts = {field: [names[c] for c in fields[field]] for field in fields if field not in events.NOT_OF_FILMS}
-        keys = [cell[field] for field in film]
-        rest = [sql.min(c).alias(c) for columns in facts.values() for c in columns if c not in keys]
-        films = frame.groupBy(*keys).agg(sql.count("*").alias("size"), sql.min(user).alias("user"), *rest).toArrow()
-        marks = _marks(frame, cell["rating"]) if "rating" in cell else {}
-        with opened([films]) as (listed,):
-            found = events.load(replace(listed, path=path), facts | {"user": ["user"]}, [], marks)
+    def load(self, roles: Roles, report: list[str], scale: Scale | None) -> events.Events:
+        """Only the films of a table of ratings come to the driver, with one row each."""
+        table = roles.table
+        path, frame = self._open(roles)
+        user = _cell(roles, "user").cast("string")
+        if dict(frame.dtypes)[_name(table, roles.column("user"))] not in ("int", "bigint"):
+            frame = frame.where(~user.eqNullSafe(roles.heading("user")))  # a header among the rows
+            user = sql.regexp_replace(user, AROUND_ID, "")
+        if "account" in roles:
+            user = sql.concat_ws("-", sql.trim(_cell(roles, "account").cast("string")), user)
+        if "rating" in roles and not scale:
+            scale = replace(roles.rating_column(), path=path).scale(self.tally(roles))
+        naming = [roles.key, "year"] if roles.key == "title" and "year" in roles else [roles.key]
+        found, size = self._films(roles, frame, naming)
         found.part.table = replace(table, path=path)
 
         # The ratings themselves stay with Spark, each table's in a column of its own.
-        picked = [sql.col(column).alias(field) for field, column in cell.items()]
-        row = sql.struct(*picked, sql.monotonically_increasing_id().alias("line"))
+        wanted = (*OF_A_PERSON, "type", *naming)
+        fields = {name: columns[:1] for name, columns in roles.fields.items() if name in wanted and name != "review"}
+        header = {column: table.heading(column) for [column] in fields.values()}
+        row = sql.struct(*(_name(table, column) for column in header), sql.monotonically_increasing_id().alias("line"))
         self.frames.append(frame.select(user.alias("person"), row.alias(f"t{len(self.frames)}")))
-        self.readings.append(Reading(path, sum(films["size"].to_pylist()), marks, {}))
-        report.append(f"{path}: Spark read {self.readings[-1].size:,} rows.")
+        sample = {column: table.sample[column] for column in header}
+        self.readings.append(Reading(path, size, fields, roles.reading, header, sample, scale))
+        report.append(f"{path}: Spark read {size:,} rows.")
+        report.append(replace(roles, table=found.part.table).described(scale))
         if not table.origin:
-            report += skipped(table, table.broken(), "broken")
+            report += table.skipped_as_broken()
         return replace(found, people=[""])
+
+    def _films(self, roles: Roles, frame: DataFrame, naming: list[str]) -> tuple[events.Events, int]:
+        """The table's films, read as a local build reads them, and its number of rows.
+
+        Each film comes once for each different thing that its rows say happened, so the driver knows which films
+        were only shown or listed, and asks about an unknown event before any executor meets it.
+        """
+        table = roles.table
+        grouped = [*naming, *(name for name in (*conduct.FIELDS, "type") if name in roles)]
+        keys = [_name(table, roles.column(name)) for name in grouped if name not in ("progress", "viewing")]
+        fields = events.film_fields(roles) | {name: roles.fields[name] for name in grouped}
+        others = {column for columns in fields.values() for column in columns if _name(table, column) not in keys}
+        cells = {column: sql.min(_name(table, column)) for column in others}
+        for name in ("progress", "viewing"):  # the furthest that anyone got
+            if name in roles:
+                text = _cell(roles, name).cast("string")
+                cells[roles.column(name)] = sql.max_by(text, sql.regexp_extract(text, r"[\d.]+", 0).try_cast("double"))
+        cells[roles.column("user")] = sql.lit("anyone")
+        fields["user"] = roles.fields["user"]
+        if "rating" in roles:  # a row with stars counts, whatever else it says
+            cells[roles.column("rating")] = sql.when(sql.count(_cell(roles, "rating")) > 0, sql.lit("5"))
+            fields["rating"] = roles.fields["rating"]
+        named = (cell.alias(_name(table, column)) for column, cell in cells.items())
+        films = frame.groupBy(*keys).agg(sql.count("*").alias("size"), *named).toArrow()
+        size = sum(films["size"].to_pylist())
+        films = films.drop_columns("size")
+        columns = [table.columns[int(name[1:])] for name in films.column_names]
+        header = {column: table.heading(column) for column in columns}
+        reading = Reading(table.path, size, fields, roles.reading, header, table.sample, None)
+        with opened([films]) as (listed,):
+            return events.load(reading.roles(listed), [], Scale(5)), size
 
     def join(self, tables: Sequence[events.Events], rows: Sequence[Array], report: list[str]) -> Ratings:
         for reading, table, own in zip(self.readings, tables, rows, strict=True):
-            reading.rows, reading.prefix = dict(zip(table.names, own.tolist(), strict=True)), table.people[0]
+            reading.rows = dict(zip(table.names, own.tolist(), strict=True))
+            reading.prefix = table.people[0]
         return Ratings.of([])
+
+    def _open(self, roles: Roles) -> tuple[str, DataFrame]:
+        """A table's name, and all its rows, in columns named by their number."""
+        table = roles.table
+        if table.view not in self.opened:
+            path, frame = self.wholes.get(table.source) or (table.path, self._frame(table))
+            self.opened[table.view] = path, frame.toDF(*(_name(table, column) for column in table.columns))
+        return self.opened[table.view]
 
     def _frame(self, table: Table) -> DataFrame:
         if not (origin := table.origin):  # the driver has had to read it whole, so it is small
             return self.spark.createDataFrame(table.db.sql(f"FROM {table.view}").to_arrow_table())
         path = origin.path
         if origin.temporary:
-            path = shutil.copyfile(path, lasting_folder() / f"ratings{table.file.packing if table.file else ''}")
+            path = shutil.copyfile(path, lasting_folder() / f"ratings{table.text.packing if table.text else ''}")
         if not (layout := origin.layout):
             return self.spark.read.parquet(address(path))
         names = [f"c{at}" for at in range(len(table.columns))]
@@ -158,33 +219,37 @@ def _is_one_table(path: Path) -> bool:
         raise MatineeError(f"Cannot read {path.name}: {str(error).rstrip('.')}. Write it again.") from error
 
 
-def _marks(frame: DataFrame, column: str) -> dict[str, int]:
-    """The rating cells, with their counts scaled down to about a million in all."""
-    cells = frame.groupBy(sql.trim(sql.col(column).cast("string"))).count()
-    counts = {text: count for text, count in cells.orderBy(sql.desc("count")).take(MARKS) if text}
-    step = sum(counts.values()) // 10**6 + 1
-    return {text: math.ceil(count / step) for text, count in counts.items()}
+def _name(table: Table, column: str) -> str:
+    """In Spark, which reads dots and backticks in a name as syntax."""
+    return f"c{table.columns.index(column)}"
+
+
+def _cell(roles: Roles, name: str) -> Column:
+    return sql.col(_name(roles.table, roles.column(name)))
 
 
 def _read(batches: Iterable[pa.RecordBatch], readings: Sequence[Reading]) -> Iterator[pa.RecordBatch]:
     """On an executor: one partition's rows, through the reader that a local build uses."""
     batches = list(batches)
-    tables, rows, faults = [], [], Counter[str]()
+    tables = []
+    rows = []
+    faults = Counter[str]()
     for at, reading in enumerate(readings if batches else ()):
         piece = pa.Table.from_struct_array(pa.chunked_array(batch[f"t{at}"] for batch in batches).drop_null())
         with opened([piece.sort_by("line").drop_columns("line")]) as (table,):
-            fields = {field: [field] for field in table.columns}
-            found = events.load(replace(table, path=reading.path), fields, [], reading.marks)
+            found = events.load(reading.roles(table), [], reading.scale)
         if unknown := set(found.names) - reading.rows.keys():
             raise MatineeError(f"{reading.path} changed while it was read: {min(unknown)!r} is new. Try again.")
         times = found.columns["times"]
-        faults["rows without a person, a film or a valid rating were skipped"] += len(piece) - len(times)
-        if "time" in fields:
+        faults["rows without a person, a film, or a valid rating or viewing were skipped"] += len(piece) - len(times)
+        if not reading.fields.keys().isdisjoint(TIMES):
             faults["ratings have no readable date"] += int((times == 0).sum())
-        faults[REPEATS] += len(times)
         tables.append(replace(found, people=[reading.prefix + name for name in found.people]))
         rows.append(np.array([reading.rows[name] for name in found.names], np.int32))
-    people = events.ratings_of(tables, rows, [])
+        of_films = int((rows[-1][found.columns["films"]] >= 0).sum())
+        faults["ratings of series or of doubtful titles were skipped"] += len(times) - of_films
+        faults[REPEATS] += of_films
+    people = ratings_of(tables, rows, [])
     faults[REPEATS] -= len(people.films)
     counted = add_prefix("faults", Texts.of(faults).arrays()) | {"counts": np.array(list(faults.values()))}
     yield pa.record_batch({"block": [packed({**people.arrays(), **counted})]})

@@ -96,14 +96,14 @@ def _destination(output: str | os.PathLike[str]) -> tuple[str, str]:
 
 
 def _from_sources(spark: SparkSession, fitted: Fitted, sources: Sequence[Any]) -> Blocks:
-    places, columns = recorded(fitted.arrays) if RECORD in fitted.arrays else ([], {})
+    places, options = recorded(fitted.arrays) if RECORD in fitted.arrays else ([], None)
     if not (sources or places):
         raise MatineeError(
             "This library was built from a data frame, and keeps only some of its people. "
             "Give the sources again, as in library.recommend_on_spark(folder, films, ratings)."
         )
     try:
-        dataset, blocks = reading.read(spark, sources or places, columns)
+        dataset, blocks = reading.read(spark, sources or places, options)
     except MatineeError as error:
         raise MatineeError(f"Everyone's ratings are read again from the library's sources. {error}") from error
     numbering = as_in_library(people.with_sample(dataset, blocks), fitted.arrays)

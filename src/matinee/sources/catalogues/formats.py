@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from matinee.data.reading import IGNORE
 from matinee.sources.catalogues import spaced
 from matinee.sources.tables.layout import ML_100K_GENRES, plain
-from matinee.sources.tables.reader import Table
+from matinee.sources.tables.table import Table
 
 FLAGS = ML_100K_GENRES.split()[1:]
 
@@ -26,12 +27,15 @@ def genres_from_flags(columns: dict[str, list[Any]]) -> None:
 
 
 TMDB = "id originallanguage originaltitle voteaverage"
+ML_100K_FIELDS = {genre: [plain(genre)] for genre in FLAGS} | {
+    IGNORE: ["video", "url", "unknown"]
+}  # its links are dead
 PLAIN = Format("")
 FORMATS = (
     Format(f"{TMDB} index keywords cast crew director", "tmdb", mend=spaced.mend),  # movie_dataset.csv
     Format(TMDB, "tmdb"),  # TMDB 5000 and The Movies Dataset
     Format("movieid title cast crew", "tmdb"),  # TMDB 5000's credits
-    Format("movieid video unknown filmnoir", "ml-100k", {genre: [plain(genre)] for genre in FLAGS}, genres_from_flags),
+    Format("movieid video unknown filmnoir", "ml-100k", ML_100K_FIELDS, genres_from_flags),
     Format("userid gender age occupation", unused=True),
     Format("movieid tagid relevance", unused=True),
     PLAIN,

@@ -5,9 +5,9 @@ from itertools import groupby
 
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report as progress
-from matinee.sources.catalogues.parts import Part, part_of, skipped
-from matinee.sources.tables.reader import Table
+from matinee.sources.catalogues.parts import Part, part_of
 from matinee.sources.tables.sql import literal
+from matinee.sources.tables.table import Table
 
 ENOUGH_VOTES = 1000
 # The columns that each file is known by.
@@ -20,7 +20,7 @@ FILES = {
     "akas": "titleid ordering title region",
     "episodes": "tconst parenttconst",
 }
-FIELDS = ("id", "title", "aka", "year", "runtime", "genres", "votes", "rating", "director", "cast")
+FIELDS = ("id", "title", "aka", "year", "runtime", "genres", "votes", "stars", "director", "cast")
 
 
 def role(table: Table) -> str | None:
@@ -80,10 +80,10 @@ def films(tables: Sequence[Table], linked: Iterable[str], report: list[str]) -> 
     rule = f"television and titles with under {ENOUGH_VOTES:,} votes" if "ratings" in found else "television"
     report.append(f"{basics.path}: read {len(rows):,} films from {len(tables)} IMDb files, leaving out {rule}.")
     for table in tables:
-        report += skipped(table, table.broken(), "broken")
+        report += table.skipped_as_broken()
     raw = {name: [row[at] or "" for row in rows] for at, name in enumerate(FIELDS)}
-    fields = {name: [name] for name in FIELDS} | {"rating": ["imdbrating"]}
-    return part_of(basics, fields, raw | {"imdbrating": raw["rating"]})
+    fields = {name: [name] for name in FIELDS} | {"stars": ["imdbrating"]}
+    return part_of(basics, fields, raw | {"imdbrating": raw["stars"]})
 
 
 def nulls(columns: Iterable[str]) -> str:

@@ -1,48 +1,29 @@
 """Which rows of different tables are one film."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import Any
 
-from matinee.data import titles
+from matinee.data import sameness, titles
 from matinee.data.errors import MatineeError
 from matinee.sources.catalogues.parts import Part, split_titles
-from matinee.sources.tables.reader import located
+from matinee.sources.tables.table import located
 
 LINKS = ("imdb", "tmdb")
-ANY = -1  # years between two films
+NOWHERE = -1  # the row of what has joined no film
+ANY_YEAR = -1
 SAME_LIST = 0.95  # the share of each of two lists that is in the other
-SMALL_WORDS = {"the", "a", "an", "of", "and", "in", "to", "on", "for", "part", "la", "le", "de"}
+KNOWN_IDS = 0.8  # small numbers are ids in every namespace, so a public one must know this share of a table's
+TITLES_COMPARED = 200  # to tell whether two tables' ids mean the same films
+NAMESAKES_COMPARED = 20  # for one film, so that a catalogue full of "Episode 1" joins in linear time
 Names = list[str]  # a film's title, then its other titles
 
 
 def names_of(part: Part) -> list[Names]:
     pairs = zip(part["title"], part["aka"], strict=True)
-    return [[title, *aka.split("|")] if title and aka else [title] if title else [] for title, aka in pairs]
-
-
-def spelling(names: Names) -> str:
-    """Stricter than `titles.key`: The Batman is not Batman."""
-    return "".join(titles.words(names[0])) or names[0]
-
-
-def same(ours: Names, theirs: Names) -> bool:
-    return ours[0] == theirs[0] or not set(map(titles.key, ours)).isdisjoint(map(titles.key, theirs))
-
-
-def agree(ours: Names, theirs: Names) -> bool:
-    """Whether two films that share an id may be one. Sources add subtitles, and spell titles their own way."""
-    if not ours or not theirs or same(ours, theirs):
-        return True
-    from rapidfuzz.fuzz import partial_ratio
-
-    def alike(a: str, b: str) -> bool:
-        words = [set(titles.words(title)) - SMALL_WORDS for title in (a, b)]
-        shared = len(words[0] & words[1])
-        return 2 * shared >= max(1, min(map(len, words))) or partial_ratio(titles.key(a), titles.key(b)) >= 85
-
-    return any(alike(a, b) for a in ours for b in theirs)
+    return [list(filter(None, [title, *(aka or "").split("|")])) if title else [] for title, aka in pairs]
 
 
 def id_fields(part: Part) -> Iterator[tuple[str, str]]:
@@ -52,28 +33,36 @@ def id_fields(part: Part) -> Iterator[tuple[str, str]]:
         yield link, link
 
 
+def _turn(part: Part) -> tuple[bool, bool, int]:
+    """Titles under the user's own ids go first, then their links, so that everything else has something to join."""
+    has_own_ids = "id" in part.columns and part.space not in LINKS
+    has_titles = any(part["title"])
+    if has_own_ids and has_titles:
+        rank = 0
+    elif has_own_ids and any(link in part.columns for link in LINKS):
+        rank = 1
+    else:
+        rank = 2 if has_titles else 3
+    return part.aside, part.rated and rank > 1, rank
+
+
 class Joiner:
     """Gives each film of each part a row."""
 
     def __init__(self, report: list[str]) -> None:
         self.report = report
         self.names: list[Names] = []
-        self.years: list[float | None] = []
+        self.years: list[int | None] = []
         self.rows: dict[str, dict[str, int]] = defaultdict(dict)  # by namespace, then id
         self.ids: dict[str, dict[int, str]] = defaultdict(dict)  # the other way round
+        self.wrong_links: list[tuple[str, int, str]] = []  # each a field, a row, and an id that is another film's
+        self.other_titles: set[str] = set()  # the keys of what catalogues have skipped as no films
         self.added: list[Part] = []
         self.key = cache(titles.key)
 
     def add_all(self, parts: Sequence[Part]) -> None:
-        """Titles under the user's own ids go first, then their links, so that everything else has something to join."""
-
-        def turn(part: Part) -> tuple[bool, bool, bool, int]:
-            own, titled = "id" in part.columns and part.space not in LINKS, any(part["title"])
-            linking = any(link in part.columns for link in LINKS)
-            rank = 0 if own and titled else 1 if own and linking else 2 if titled else 3
-            return part.aside, part.model_written, part.rated and rank > 1, rank
-
-        for part in sorted(filter(len, parts), key=turn):
+        self.other_titles.update(*(part.other_titles for part in parts))
+        for part in sorted(filter(len, parts), key=_turn):
             self.add(part)
 
     def add(self, part: Part) -> None:
@@ -84,15 +73,23 @@ class Joiner:
             part.space = self.space_by_titles(part, names) if any(names) else self.space_by_ids(part)
         before = len(self.names)
         refused = self.join_by_ids(part, names)
-        if before and any(names):
-            self.join_by_titles(part, names)
-        self.record(part, names)
-        if before and any(names) and not part.model_written and not part.aside:
+        doubtful = TitleJoin(self, part, names).run() if before and any(names) else []
+        others = self.not_films(part, names) if part.rated else []
+        self.record(part, names, left_out={*doubtful, *others})
+        self.disown(part, refused)
+        path = part.table.path
+        if before and any(names) and not part.aside:
             joins = sum(0 <= row < before for row in part.rows)
-            self.report.append(f"{part.table.path}: merged {joins:,} films, added {len(self.names) - before:,}.")
-        if refused and not part.model_written:
-            where = located(refused, "film")
-            self.report.append(f"{part.table.path}: refused {len(refused):,} joins whose titles disagree ({where}).")
+            self.report.append(f"{path}: merged {joins:,} films, added {len(self.names) - before:,}.")
+        troubles = {
+            "refused {} joins whose titles disagree": [at for at in refused if part.rows[at] >= before],
+            "left out {} that could mean several films, for lack of a year or an id": doubtful,
+            "left out {} that a catalogue lists as television or other media": others,
+        }
+        for trouble, places in troubles.items():
+            if places:
+                where = located([names[at][0] if names[at] else part["id"][at] for at in places], "film")
+                self.report.append(f"{path}: {trouble.format(f'{len(places):,}')} ({where}).")
 
     def settle_key(self, part: Part) -> None:
         """A column of ratings headed `movie` or `item` may hold ids or titles. The catalogue shows which."""
@@ -120,12 +117,13 @@ class Joiner:
             rows = self.rows[space]
             shared = [(self.names[rows[id]], mine) for id, mine in zip(part["id"], names, strict=True) if id in rows]
             shared = [pair for pair in shared if all(pair)]
-            sample = shared[:: len(shared) // 200 + 1]
-            if 2 * sum(same(*pair) for pair in sample) > len(sample):
+            sample = shared[:: len(shared) // TITLES_COMPARED + 1]
+            if 2 * sum(sameness.same_title(*pair) for pair in sample) > len(sample):
                 return space
-            if not shared and any(o.space == space and o.table.columns == part.table.columns for o in self.added):
+            has_twin = any(other.space == space and other.table.columns == part.table.columns for other in self.added)
+            if has_twin and not shared:
                 return space  # one catalogue in several files
-            if shared and not part.model_written:
+            if shared:
                 self.report.append(f"{part.table.path}: its ids mean other films, so it joins by title and year.")
         return f"own {len(self.added)}"
 
@@ -134,10 +132,12 @@ class Joiner:
         ids = set(part["id"])
         near = {other.space for other in self.added if other.table.folder == part.table.folder}
         share = {space: len(ids & self.rows[space].keys()) / len(ids) for space in (*self.own_spaces(), *LINKS)}
-        # Small numbers are ids in every namespace, so a public one must know nearly all of them.
-        fit = [s for s in share if share[s] >= 0.8 or s.startswith("own") or (s in near and s not in LINKS)]
-        if fit:
-            return max(fit, key=lambda space: (space in near, share[space]))
+
+        def may_be(space: str) -> bool:
+            return share[space] >= KNOWN_IDS or space.startswith("own") or (space in near and space not in LINKS)
+
+        if spaces := list(filter(may_be, share)):
+            return max(spaces, key=lambda space: (space in near, share[space]))
         if not self.added or any(link in part.columns for link in LINKS):
             return f"own {len(self.added)}"
         raise MatineeError(
@@ -145,73 +145,144 @@ class Joiner:
             "movies.csv or links.csv that came with it; or, if they are TMDB's ids, say --column tmdb=NAME."
         )
 
-    def join_by_ids(self, part: Part, names: list[Names]) -> list[str]:
-        """Through the part's own ids, then through links. Gives the titles that were refused."""
-        part.rows, refused = [-1] * len(part), {}
+    def join_by_ids(self, part: Part, names: list[Names]) -> dict[int, tuple[str, int]]:
+        """Through the part's own ids, then through links. Gives, by place, the namespace and row that were refused."""
+        part.rows = [NOWHERE] * len(part)
+        years = part["year"]
+        refused = {}
         taken: set[int] = set()
         for field, space in id_fields(part):
             rows = self.rows[space]
             owned = {} if field == "id" else self.ids[part.space]  # two ids of one source are never one film
             for at, id in enumerate(part[field] if rows else ()):
                 row = rows.get(id)
-                if row is None or part.rows[at] >= 0 or row in taken or row in owned:
+                if row is None or part.rows[at] != NOWHERE or row in taken or row in owned:
                     continue
-                if part.rated or agree(self.names[row], names[at]):
+                # An IMDb id is seldom wrong, and a film may have two English titles that share no word.
+                is_vouched_for = space == "imdb" and sameness.years_agree(self.years[row], years[at])
+                if part.rated or is_vouched_for or sameness.titles_agree(self.names[row], names[at]):
                     part.rows[at] = row
                     taken.add(row)
                 else:
-                    refused[at] = names[at][0]
-        return [title for at, title in refused.items() if part.rows[at] < 0]
+                    refused[at] = space, row
+        return {at: refusal for at, refusal in refused.items() if part.rows[at] == NOWHERE}
 
-    def join_by_titles(self, part: Part, names: list[Names]) -> None:
-        """The same year first, then a year apart, then a lone film of that title where a year is missing.
+    def disown(self, part: Part, refused: dict[int, tuple[str, int]]) -> None:
+        """A link that two films claim is the film's that its site itself lists under it, or else the earlier one's."""
+        for at, (space, earlier) in refused.items():
+            if space not in LINKS or part.rows[at] == NOWHERE:
+                continue
+            id = part[space][at]
+            right, wrong = (part.rows[at], earlier) if part.space == space else (earlier, part.rows[at])
+            self.rows[space][id] = right
+            self.ids[space].pop(wrong, None)
+            self.wrong_links.append((space, wrong, id))
 
-        Last, in two lists of nearly all the same films, namesakes that are left over are one film and no remake.
-        """
-        waiting = {at: titles.key(names[at][0]) for at, row in enumerate(part.rows) if row < 0 and names[at]}
-        by_title = defaultdict(list)
-        for row, known in enumerate(self.names if waiting else ()):
-            for key in set(map(self.key, known)):
-                by_title[key].append(row)
-        years, links = part["year"], {link: part[link] for link in LINKS}
-        taken = set(part.rows) | (set() if part.model_written else self.ids[part.space].keys())
+    def not_films(self, part: Part, names: list[Names]) -> list[int]:
+        """The places of what a table of ratings names and a catalogue has skipped."""
+        other_ids = set[str]().union(*(other.other_ids for other in self.added if other.space == part.space))
+        return [
+            at
+            for at, (row, id) in enumerate(zip(part.rows, part["id"], strict=True))
+            if row == NOWHERE
+            if (id and id in other_ids) or (names[at] and self.key(names[at][0]) in self.other_titles)
+        ]
 
-        def may_be(at: int, row: int, gap: int | None) -> bool:
-            apart = abs(years[at] - self.years[row]) if years[at] and self.years[row] else None
-            other_links = (ids[at] and self.ids[link].get(row, ids[at]) != ids[at] for link, ids in links.items())
-            return row not in taken and gap in (ANY, apart) and not any(other_links)
-
-        for gap in (0, 1, None, ANY):
-            if gap == ANY and not self.is_same_list(part):
-                break
-            for at, key in list(waiting.items()):
-                rows = [row for row in by_title.get(key, ()) if may_be(at, row, gap)]
-                if len(rows) > 1:
-                    rows = [row for row in rows if spelling(self.names[row]) == spelling(names[at])]
-                if len(rows) == 1 or (rows and gap == 0):
-                    part.rows[at] = rows[0]
-                    del waiting[at]
-                    if part.space or not part.rated:
-                        taken.add(rows[0])
-
-    def is_same_list(self, part: Part) -> bool:
-        joins = len(set(part.rows) - {-1})
-        return not part.model_written and joins >= SAME_LIST * max(len(part), len(self.names))
-
-    def record(self, part: Part, names: list[Names]) -> None:
+    def record(self, part: Part, names: list[Names], left_out: set[int]) -> None:
+        """Give new rows to the films that joined none, and remember everyone's names, years and ids."""
+        # People spell one title in many ways, but each id is a film of its own.
+        goes_by_spelling = part.rated and not part.space
         new: dict[Any, int] = {}
-        for at, (row, year) in enumerate(zip(part.rows, part["year"], strict=True)):
-            if row < 0:  # people spell one title in many ways, but each id is a film of its own
-                film = (spelling(names[at]), year) if part.rated and not part.space and names[at] else at
-                row = part.rows[at] = new.setdefault(film, len(self.names))
+        for at, year in enumerate(part["year"]):
+            if at in left_out:
+                continue
+            if part.rows[at] == NOWHERE:
+                film = (sameness.spelling(names[at][0]), year) if goes_by_spelling and names[at] else at
+                part.rows[at] = new.setdefault(film, len(self.names))
+            row = part.rows[at]
             if row == len(self.names):
                 self.names.append([])
                 self.years.append(None)
             self.years[row] = self.years[row] or year
             self.names[row] += [name for name in names[at] if name not in self.names[row]]
         for field, space in id_fields(part):
-            rows_by_id, ids = self.rows[space], self.ids[space]
             for id, row in zip(part[field], part.rows, strict=True):
-                if id and (rows_by_id.setdefault(id, row) == row or space in LINKS):
-                    ids.setdefault(row, id)
+                if not id or row == NOWHERE:
+                    continue
+                first_row = self.rows[space].setdefault(id, row)
+                if first_row == row or space in LINKS:
+                    self.ids[space].setdefault(row, id)
         self.added.append(part)
+
+
+class TitleJoin:
+    """Joins the films of a part that no id has joined.
+
+    The same year goes first, then a year apart, then a lone film of that title where a year is missing. Last, in two
+    lists of nearly all the same films, namesakes that are left over are one film and no remake.
+    """
+
+    def __init__(self, joiner: Joiner, part: Part, names: list[Names]) -> None:
+        self.joiner = joiner
+        self.part = part
+        self.names = names
+        self.years = part["year"]
+        self.links = {link: part[link] for link in LINKS}
+        self.waiting = {at: joiner.key(names[at][0]) for at, row in enumerate(part.rows) if row < 0 and names[at]}
+        self.taken = set(part.rows) | joiner.ids[part.space].keys()
+        self.namesakes = defaultdict[tuple[str, int | None], deque[int]](deque)  # by key and year
+        wanted = set(self.waiting.values())
+        for row, known in enumerate(joiner.names if wanted else ()):
+            for key in wanted.intersection(map(joiner.key, known)):
+                self.namesakes[key, joiner.years[row]].append(row)
+                self.namesakes[key, ANY_YEAR].append(row)
+
+    def run(self) -> list[int]:
+        """Gives the places of rated titles that could mean several films. Nobody can say which was rated."""
+        part = self.part
+        doubtful = []
+        for gap in (0, 1, None, ANY_YEAR):
+            if gap == ANY_YEAR and not self._is_same_list():
+                break
+            for at in list(self.waiting):
+                rows = self._candidates(at, gap)
+                if len(rows) > 1 and part.rated:
+                    doubtful.append(at)
+                    del self.waiting[at]
+                elif len(rows) == 1 or (rows and gap == 0):
+                    part.rows[at] = rows[0]
+                    del self.waiting[at]
+                    if part.space or not part.rated:
+                        self.taken.add(rows[0])
+        return doubtful
+
+    def _candidates(self, at: int, gap: int | None) -> list[int]:
+        """The films that this may be: of several, those that are spelt just as it is."""
+        rows = []
+        for year in _years_apart(self.years[at], gap):
+            namesakes = self.namesakes.get((self.waiting[at], year), deque())
+            while namesakes and namesakes[0] in self.taken:
+                namesakes.popleft()
+            rows += [row for row in islice(namesakes, NAMESAKES_COMPARED) if self._may_be(at, row)]
+        if len(rows) < 2:
+            return rows
+        spelling = sameness.spelling(self.names[at][0])
+        alike = [row for row in rows if sameness.spelling(self.joiner.names[row][0]) == spelling]
+        return rows if self.part.rated and not alike else alike
+
+    def _may_be(self, at: int, row: int) -> bool:
+        links = ((ids[at], self.joiner.ids[link].get(row)) for link, ids in self.links.items())
+        return row not in self.taken and not any(ours and theirs and ours != theirs for ours, theirs in links)
+
+    def _is_same_list(self) -> bool:
+        joins = len(set(self.part.rows) - {NOWHERE})
+        return joins >= SAME_LIST * max(len(self.part), len(self.joiner.names))
+
+
+def _years_apart(year: int | None, gap: int | None) -> list[int | None]:
+    """The years that lie this far from a film's. A gap of None is one to or from an unknown year."""
+    if gap == ANY_YEAR:
+        return [ANY_YEAR]
+    if gap is None:
+        return [None] if year else [ANY_YEAR]
+    return [*sorted({year - gap, year + gap})] if year else []

@@ -9,15 +9,16 @@ from matinee.data import titles
 from matinee.data.films import Films
 from matinee.data.finder import Finder
 from matinee.data.languages import language_code
-from matinee.data.names import AKA, fit
+from matinee.data.names import fit
 from matinee.data.progress import track
 from matinee.sources.catalogues.reviews import opening, prose
 from matinee.sources.histories.shelf import shelved
-from matinee.sources.tables.files import MEDIA, File, decoded
-from matinee.sources.tables.reader import located
+from matinee.sources.tables.files import DAMAGED, MEDIA, File, encoding_of
+from matinee.sources.tables.limits import MB
+from matinee.sources.tables.table import located
 
 LONGEST = 20_000  # characters of a film's dialogue that are kept
-MAX_SUBTITLES = 2**22  # bytes read of one file; a long film's take a twentieth of that
+MAX_SUBTITLES = 2**22  # characters read of one file; a long film's take a twentieth of that
 NOUNS = {"dialogue": "subtitles", "poster": "posters", "trailer": "trailers"}
 IMAGE = re.compile(rb"\xff\xd8\xff|\x89PNG|GIF8|RIFF....WEBP", re.DOTALL)
 # What media players add to a film's name, or use in place of it inside the film's folder.
@@ -35,7 +36,10 @@ def attached(films: Films, files: Sequence[File], report: list[str]) -> Films:
     for field, noun in NOUNS.items():
         ours = [file for file in files if MEDIA[file.suffix] == field]
         ours = [file for file in ours if not NOT_POSTERS.search(PurePosixPath(file.name).stem.lower())]
-        by_film, strays, unreadable, found = defaultdict(list), [], [], {}
+        by_film = defaultdict(list)
+        strays = []
+        unreadable = []
+        found = {}
         for file in sorted(ours, key=rank):
             if (row := namer.film(file)) is None:
                 strays.append(file.name)
@@ -59,9 +63,13 @@ def cell_of(file: File) -> str:
     """Empty if the file is not what its name says. The server sends posters, so each must be an image."""
     try:
         if MEDIA[file.suffix] == "dialogue":
-            return dialogue(decoded(file.read(MAX_SUBTITLES)))
+            encoding = encoding_of(file.read(MB))
+            if not encoding:
+                return ""
+            with file.open_text(encoding) as stream:
+                return dialogue(stream.read(MAX_SUBTITLES))
         head = file.read(16)
-    except OSError:
+    except DAMAGED:
         return ""
     is_genuine = IMAGE.match(head) if MEDIA[file.suffix] == "poster" else head
     return str(file.path.absolute()) if is_genuine else ""
@@ -80,7 +88,8 @@ def readings(stem: str) -> Iterator[tuple[str, str]]:
     """A name, then the same without each of its suffixes such as `.en` or `-poster`, and that suffix."""
     yield stem, ""
     while (found := SUFFIX.fullmatch(stem)) and (re.fullmatch(ROLES, found[2].lower()) or language_code(found[2])):
-        yield (stem := found[1]), found[2].lower()
+        stem = found[1]
+        yield stem, found[2].lower()
 
 
 def rank(file: File) -> tuple[bool, bool]:
@@ -122,10 +131,13 @@ class Namer:
         by_id = self.finder.by_id(name)
         if name.isdecimal() and numbered:
             return by_id
-        namesakes = {row for row, kind in self.finder.names.called(titles.key(name)) if kind <= AKA}
+        namesakes = self.finder.names.titled(titles.key(name))
         if by_id is not None and not (name.isdecimal() and namesakes):
             return by_id
         if len(namesakes) == 1:
             return namesakes.pop()
         entry = shelved(name)
-        return self.finder.match([entry])[0] if entry.year or entry.imdb or entry.tmdb else None
+        if not (entry.year or entry.imdb or entry.tmdb):
+            return None
+        [match] = self.finder.judge([entry])
+        return None if match.others else match.row

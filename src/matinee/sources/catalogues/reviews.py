@@ -3,19 +3,22 @@
 import html
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.dataset import Reviews
-from matinee.sources.catalogues.parts import Part, key_of, part_of
-from matinee.sources.tables import cells, scales
-from matinee.sources.tables.columns import Fields
-from matinee.sources.tables.reader import Table
-from matinee.sources.tables.values import plain_ids
+from matinee.data.errors import AmbiguousError
+from matinee.sources.catalogues.parts import Part, part_of
+from matinee.sources.tables import cells
+from matinee.sources.tables.columns import Roles
+from matinee.sources.tables.scales import UNREADABLE
+from matinee.sources.tables.values import NO_IDS, plain_ids
 
 LONGEST = 6000  # characters of a film's reviews that join its description
 MOST = 12  # reviews that share them
@@ -33,28 +36,37 @@ def prose(text: str) -> str:
     return cells.one_line(html.unescape(MARKUP.sub(" ", text)))
 
 
-def load(table: Table, fields: Fields, report: list[str]) -> Reviewed:
-    key = key_of(fields)
-    naming = {key: fields[key][:1]}
-    if key == "title" and "year" in fields:
-        naming["year"] = fields["year"][:1]
-    wanted = [name for name in (*naming, "user", "rating", "review") if name in fields]
-    raw = dict(zip(wanted, table.cells([fields[name][0] for name in wanted]), strict=True))
+def load(roles: Roles, report: list[str]) -> Reviewed:
+    table = roles.table
+    naming = [roles.key, "year"] if roles.key == "title" and "year" in roles else [roles.key]
+    wanted = [name for name in (*naming, "user", "account", "rating", "review") if name in roles]
+    raw = dict(zip(wanted, table.cells([roles.column(name) for name in wanted]), strict=True))
     texts = [prose(cells.text(cell)) for cell in raw["review"]]
-    keep = [at for at, text in enumerate(texts) if text and raw[key][at] and text not in table.header]
-    raw = {name: [column[at] for at in keep] for name, column in raw.items()}
+    kept = [at for at, text in enumerate(texts) if text and raw[roles.key][at] and text not in table.header]
+    raw = {name: [column[at] for at in kept] for name, column in raw.items()}
     films: dict[tuple[str, ...], int] = {}
     places = [films.setdefault(film, len(films)) for film in zip(*(raw[name] for name in naming), strict=True)]
-    part = part_of(table, naming, {naming[name][0]: [film[at] for film in films] for at, name in enumerate(naming)})
-    part.rated = part.aside = True
-    stars = np.array(scales.scores(raw.get("rating", [""] * len(keep))), np.float32)
-    if scales.scale_of(stars):
-        scales.in_fives(stars, table.path)
-    else:
-        stars[:] = np.nan
-    report.append(f"{table.path}: read {len(keep):,} reviews of {len(films):,} films.")
-    people = plain_ids(raw.get("user", [""] * len(keep)))
-    return Reviewed(part, Reviews(np.array(places, np.int32), people, [texts[at] for at in keep], stars))
+    fields = {name: [roles.column(name)] for name in naming}
+    part = part_of(table, fields, {roles.column(name): [film[at] for film in films] for at, name in enumerate(naming)})
+    part.rated = True
+    part.aside = True
+    stars = _stars(roles, raw.get("rating", [""] * len(kept)))
+    report.append(f"{table.path}: read {len(kept):,} reviews of {len(films):,} films.")
+    people = ["" if person in NO_IDS else person for person in plain_ids(raw.get("user", [""] * len(kept)))]
+    if "account" in raw:
+        people = [person and f"{account}-{person}" for account, person in zip(raw["account"], people, strict=True)]
+    return Reviewed(part, Reviews(np.array(places, np.int32), people, [texts[at] for at in kept], stars))
+
+
+def _stars(roles: Roles, marks: list[str]) -> Array:
+    """They only show which reviews have been judged, so a scale that is in doubt leaves them unknown."""
+    stars = np.full(len(marks), np.nan, np.float32)
+    if "rating" in roles:
+        with suppress(AmbiguousError):
+            scale = roles.rating_column().scale(Counter(marks))
+            stars[:] = list(map(cache(scale.read), marks))
+    stars[stars == UNREADABLE] = np.nan
+    return stars
 
 
 def gathered(tables: Sequence[Reviewed], place: Array) -> Reviews:

@@ -4,28 +4,31 @@ import csv
 import re
 
 from matinee.data.errors import MatineeError
-from matinee.sources.histories.services import EXPECTED, MAX_TITLE, RATING, Cells
-from matinee.sources.tables.reader import Table
+from matinee.sources.histories.services import EXPECTED, MAX_TITLE, Cells
+from matinee.sources.tables.table import Table
 from matinee.sources.tables.values import plain_ids
 
+MOST_WORDS = 12  # of nearly any title
 BULLET = re.compile(r"^(?:[-*•](?: \[[ xX]\])?|\d{1,4}[.)])\s+")
 DETAILS = {
     "year": re.compile(r"(?:18|19|20)\d\d"),
-    "watched": re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}.*"),
+    "watched_at": re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}.*"),
     "rating": re.compile(r"(?:\d\d?|100)(?:[.,]\d+)? ?(?:/ ?\d+|%|stars?)?|[★*½]+☆*"),
 }
 STARRED = re.compile(r"(.+?)\s+(?:[-–:] )?(\d\d?(?:[.,]\d)?/(?:5|10)|★+½?☆*)")
 
 
 def rows_of(table: Table, bare_ids: bool) -> dict[int, Cells]:
-    """By line number."""
-    lines = enumerate(table.lines(), 1)
-    rows = {at: cells for at, line in lines if (cells := cells_of(line[: 2 * MAX_TITLE]))["title"]}
+    """By line number. With `bare_ids`, a list of nothing but numbers holds ids, not titles such as 1917."""
+    rows = {}
+    for at, line in enumerate(table.lines(), 1):
+        if line and (cells := cells_of(line[: 2 * MAX_TITLE]))["title"]:
+            rows[at] = cells
     titles = [cells["title"] for cells in rows.values()]
-    headed = len(table.columns) > 1 and any(name == "year" or RATING.fullmatch(name) for name in table.columns)
-    if headed or not are_titles(titles):
+    if not are_titles(titles):
         raise MatineeError(f"{table.path} has no column of titles or ids. {EXPECTED}")
-    if all(map(str.isdecimal, ids := plain_ids(titles))):
+    ids = plain_ids(titles)
+    if all(map(str.isdecimal, ids)):
         return {at: rows[at] | {"id": id, "title": ""} for at, id in zip(rows, ids, strict=True)} if bare_ids else rows
     for cells in rows.values():
         if cells["title"].startswith("id:"):
@@ -57,6 +60,6 @@ def cells_of(line: str) -> Cells:
 
 def are_titles(lines: list[str]) -> bool:
     """Not so for prose, or for rows of cells that could not be understood."""
-    cells = sum(bool(re.search(r",[^\s\d]|\D,\d|[\t;|]", line)) for line in lines)
-    prose = sum(len(line.split()) > 12 or "-->" in line for line in lines)
+    cells = sum(bool(re.search(r",[^\s\d]|\D,\d|[\t;|]|\w@\w+\.\w", line)) for line in lines)
+    prose = sum(len(line.split()) > MOST_WORDS or "-->" in line for line in lines)
     return 2 * cells < len(lines) and prose <= max(1, len(lines) // 5)

@@ -3,19 +3,15 @@
 import json
 import os
 import re
-import ssl
 import threading
 import time
-from http.client import HTTPException
-from typing import Any
-from urllib.error import HTTPError
-from urllib.parse import urlencode
-from urllib.request import HTTPSHandler, Request, build_opener
+from http import HTTPStatus
+from typing import Any, NamedTuple
 
-from matinee.data import titles
+from matinee.data import sameness
 from matinee.data.errors import MatineeError
 from matinee.data.films import Film
-from matinee.sources.catalogues import joins
+from matinee.sources.services import http
 from matinee.sources.tables import cells, values
 
 URL = "https://api.themoviedb.org/3"
@@ -26,14 +22,12 @@ NOTICE = (
 )
 PACE = 1 / 30  # seconds between requests; TMDB allows about 40 a second
 TIMEOUT = 10.0
-PAUSES = (0.0, 1.0, 3.0, 10.0)  # before each try
 LONGEST_WAIT = 120  # seconds of a Retry-After that are honoured
-MAX_REPLY = 2**23
+MAX_REPLY = 2**23  # bytes, unpacked
+CLEAR_LEAD = 10  # times the votes of a namesake
+ANY_IMDB_ID = "tt0000001"
+SENSELESS = "its reply made no sense"
 Facts = dict[str, Any]  # cells by field, as in `Films`; empty for a film that TMDB lacks
-
-
-class UnansweredError(Exception):
-    """Worth asking again another time. The message never holds the URL, as that may hold the key."""
 
 
 class Tmdb:
@@ -46,26 +40,47 @@ class Tmdb:
         self._url = (os.environ.get("MATINEE_TMDB_URL") or URL).rstrip("/")
         if not self._url.startswith(("https://", "http://")):
             raise MatineeError(f"MATINEE_TMDB_URL must be an address such as {URL}")
-        self._opener = build_opener(HTTPSHandler(context=ssl.create_default_context()))
-        self._lock, self._next = threading.Lock(), 0.0
-        self.stopped = threading.Event()
+        self._client = http.session()
+        if "." in self._key:  # a read access token
+            self._client.headers["Authorization"] = f"Bearer {self._key}"
+        else:
+            self._client.params = {"api_key": self._key}
+        self._lock = threading.Lock()
+        self._next_turn = 0.0
+        self._stopped = threading.Event()
+        self.has_answered = False  # as only TMDB would. Until then, a 404 may come from a wrong address
+
+    def stop(self) -> None:
+        self._stopped.set()
+        self._client.close()
 
     def facts(self, film: Film) -> Facts:
         """By its TMDB id; else by its IMDb id; else, if it has neither, by its title and year."""
-        tmdb, imdb = film.text("tmdb"), film.text("imdb")
         try:
-            facts = self._details(tmdb) if tmdb else {}
-            if facts and not is_of(facts, film):
-                facts = {}
-            if not facts and imdb:
-                found = self._get(f"find/{imdb}", external_source="imdb_id").get("movie_results")
-                return self._details(found[0]["id"]) if found else {}
-            if not facts and not tmdb and film.year:
-                id = best(self._get("search/movie", query=film.title, year=film.year).get("results", []), film)
-                return self._details(id) if id else {}
+            return self._facts(film)
         except (KeyError, TypeError, AttributeError, ValueError):
-            raise UnansweredError("its reply made no sense") from None
-        return facts
+            raise http.RequestError(SENSELESS) from None
+
+    def check_address(self) -> None:
+        """Ask what TMDB always has an answer to."""
+        if not self.has_answered:
+            self._get(f"find/{ANY_IMDB_ID}", external_source="imdb_id")
+        if not self.has_answered:
+            raise MatineeError(f"TMDB's API is not at {self._url}. Unset MATINEE_TMDB_URL, or write it like {URL}")
+
+    def _facts(self, film: Film) -> Facts:
+        tmdb = film.text("tmdb")
+        imdb = film.text("imdb")
+        facts = self._details(tmdb) if tmdb else {}
+        if facts and is_of(facts, film):
+            return facts
+        if imdb:
+            found = self._get(f"find/{imdb}", external_source="imdb_id").get("movie_results")
+            return self._details(found[0]["id"]) if found else {}
+        if not tmdb and film.year:
+            id = best(self._get("search/movie", query=film.title, year=film.year).get("results", []), film)
+            return self._details(id) if id else {}
+        return {}
 
     def _details(self, id: int | str) -> Facts:
         reply = self._get(f"movie/{int(id)}", append_to_response="credits,keywords")
@@ -73,43 +88,46 @@ class Tmdb:
 
     def _get(self, path: str, **query: Any) -> Any:
         """Empty if there is no such thing."""
-        is_token = "." in self._key
-        request = Request(f"{self._url}/{path}?{urlencode(query if is_token else query | {'api_key': self._key})}")
-        if is_token:
-            request.add_unredirected_header("Authorization", f"Bearer {self._key}")
-        for pause in PAUSES:
-            self._wait(pause)
-            try:
-                with self._opener.open(request, timeout=TIMEOUT) as reply:
-                    return json.loads(reply.read(MAX_REPLY))
-            except HTTPError as error:
-                error.close()
-                if error.code == 401:
-                    raise MatineeError(f"TMDB refused the key. Check it at {KEYS}") from None
-                if error.code == 404:
-                    return {}
-                if error.code == 429:
-                    self._hold(error.headers.get("Retry-After", ""))
-                cause = f"it answered with status {error.code}"
-            except OSError as error:
-                reason = getattr(error, "reason", error)
-                cause = "it timed out" if isinstance(reason, TimeoutError) else f"no connection: {reason}"
-            except (HTTPException, ValueError):
-                cause = "its reply made no sense"
-        raise UnansweredError(cause.replace(self._key, "..."))
+        try:
+            return http.retrying(sleep=self._stopped.wait)(self._get_once, path, query)
+        except http.CertificateError as error:
+            raise MatineeError(f"Cannot reach TMDB: {error}.") from None
+
+    def _get_once(self, path: str, query: dict[str, Any]) -> Any:
+        self._wait_for_turn()
+        with http.get(self._client, f"{self._url}/{path}", TIMEOUT, params=query) as reply:
+            if reply.status_code == HTTPStatus.UNAUTHORIZED:
+                raise MatineeError(f"TMDB refused the key. Check it at {KEYS}")
+            if reply.status_code == HTTPStatus.NOT_FOUND:
+                return {}
+            if reply.status_code == HTTPStatus.TOO_MANY_REQUESTS:
+                self._hold(reply.headers.get("Retry-After", ""))
+            http.check_status(reply)
+            body = reply.raw.read(MAX_REPLY, decode_content=True)
+        try:
+            answer = json.loads(body)
+        except ValueError:
+            raise http.PassingError(SENSELESS) from None
+        if not isinstance(answer, dict) or answer.keys().isdisjoint(("id", "results", "movie_results")):
+            raise http.RequestError(SENSELESS)
+        self.has_answered = True
+        return answer
 
     def _hold(self, retry_after: str) -> None:
-        seconds = min(asked, LONGEST_WAIT) if (asked := values.number(retry_after)) >= 0 else PAUSES[-1]
+        asked = values.number(retry_after)
+        seconds = min(asked, LONGEST_WAIT) if asked >= 0 else http.PAUSES[-1]
         with self._lock:
-            self._next = max(self._next, time.monotonic() + seconds)
+            self._next_turn = max(self._next_turn, time.monotonic() + seconds)
 
-    def _wait(self, pause: float) -> None:
-        while not self.stopped.wait(pause):
+    def _wait_for_turn(self) -> None:
+        pause = 0.0
+        while not self._stopped.wait(pause):
             with self._lock:
-                if (pause := self._next - time.monotonic()) <= 0:
-                    self._next = time.monotonic() + PACE
+                pause = self._next_turn - time.monotonic()
+                if pause <= 0:
+                    self._next_turn = time.monotonic() + PACE
                     return
-        raise UnansweredError("stopped")
+        raise http.RequestError("stopped")
 
 
 def facts_of(reply: Any) -> Facts:
@@ -149,23 +167,28 @@ def is_of(facts: Facts, film: Film) -> bool:
     """Catalogues hold some wrong ids, such as a series' number, which means another film here."""
     if facts["imdb"] and facts["imdb"] == film.text("imdb"):
         return True
-    return joins.agree(names_of(film), [name for name in (facts["title"], facts["aka"]) if name])
+    return sameness.titles_agree(names_of(film), [name for name in (facts["title"], facts["aka"]) if name])
+
+
+class Result(NamedTuple):
+    votes: int
+    is_same_year: bool
+    id: int
 
 
 def best(results: Any, film: Film) -> int | None:
     """The one result with the film's title and nearly its year. Nobody checks it, so a doubtful one is none."""
-    keys = set(map(titles.key, names_of(film)))
-    found = [
-        (result.get("vote_count") or 0, gap, int(result["id"]))
-        for result in results
-        if not keys.isdisjoint(titles.key(result.get(name) or "") for name in ("title", "original_title"))
-        if (gap := abs((cells.year(result.get("release_date") or "") or 0) - (film.year or 0))) <= 1
-    ]
-    found.sort(reverse=True)
-    if len(found) < 2:
-        return found[0][2] if found else None
-    (votes, gap, id), rivals = found[0], found[1:]
-    same_year = [rival_votes for rival_votes, rival_gap, _ in rivals if not rival_gap]
-    if gap:
-        return id if not same_year and votes > 10 * rivals[0][0] else None
-    return id if not same_year or votes > 10 * same_year[0] else None
+    found = []
+    for result in results:
+        names = [result.get(name) or "" for name in ("title", "original_title")]
+        year = cells.year(result.get("release_date") or "")
+        if sameness.same_title(names_of(film), names) and sameness.years_agree(year, film.year):
+            found.append(Result(result.get("vote_count") or 0, year == film.year, int(result["id"])))
+    if not found:
+        return None
+    first, *rivals = sorted(found, reverse=True)
+    if first.is_same_year:
+        rivals = [rival for rival in rivals if rival.is_same_year]
+    elif any(rival.is_same_year for rival in rivals):
+        return None
+    return first.id if not rivals or first.votes > CLEAR_LEAD * rivals[0].votes else None

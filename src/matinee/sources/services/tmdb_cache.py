@@ -12,7 +12,8 @@ from matinee.data.errors import MatineeError
 from matinee.data.films import Film
 from matinee.data.home import home
 from matinee.data.progress import report
-from matinee.sources.services.tmdb import Facts, Tmdb, UnansweredError, names_of
+from matinee.sources.services.http import RequestError
+from matinee.sources.services.tmdb import Facts, Tmdb, names_of
 
 LIFETIME = 180 * 86_400  # seconds; TMDB's terms allow six months
 THREADS = 8
@@ -41,7 +42,9 @@ def name_of(film: Film, facts: Facts | None = None) -> str:
     facts = facts or {}
     ids = [film.text(link) or facts.get(link, "") for link in ("tmdb", "imdb")]
     title = titles.key(film.title if names_of(film) else facts.get("title", ""))
-    return " ".join([*ids, title]) if any(ids) else f"{title} ({film.year})" if film.year else ""
+    if any(ids):
+        return " ".join([*ids, title])
+    return f"{title} ({film.year})" if film.year else ""
 
 
 def known(films: list[Film]) -> dict[int, Facts]:
@@ -56,23 +59,32 @@ def known(films: list[Film]) -> dict[int, Facts]:
 
 def fetch(films: list[Film], tmdb: Tmdb) -> list[str]:
     """Ask about the films, in order, and save each answer. Gives the cause for each that went unanswered."""
-    causes, in_a_row = [], 0
+    causes = []
+    in_a_row = 0
+    unsaved: list[tuple[Film, Facts]] = []  # "no such film" is not believed of a server that has answered nothing else
     with opened() as db, ThreadPoolExecutor(THREADS) as pool:
         try:
             asked = {pool.submit(tmdb.facts, film): film for film in films}
-            for done, answer in enumerate(as_completed(asked)):
-                report("Asking TMDB", done / len(films))
+            for done, answer in enumerate(as_completed(asked), 1):
                 try:
-                    save(db, asked.pop(answer), answer.result())
+                    unsaved.append((asked.pop(answer), answer.result()))
                     in_a_row = 0
-                except UnansweredError as error:
+                except RequestError as error:
                     causes.append(str(error))
-                    if (in_a_row := in_a_row + 1) == min(MAX_CONSECUTIVE_FAILURES, len(films)):
-                        raise MatineeError(
-                            f"TMDB is not answering ({error}). Its answers so far are saved: run this again to go on."
-                        ) from None
+                    in_a_row += 1
+                    if in_a_row == min(MAX_CONSECUTIVE_FAILURES, len(films)):
+                        raise
+                if unsaved and (len(unsaved) >= MAX_CONSECUTIVE_FAILURES or done == len(films)):
+                    tmdb.check_address()
+                while unsaved and tmdb.has_answered:
+                    save(db, *unsaved.pop())
+                report("Asking TMDB", done / len(films))
+        except RequestError as error:
+            raise MatineeError(
+                f"TMDB is not answering ({error}). Its answers so far are saved: run this again to go on."
+            ) from None
         finally:
-            tmdb.stopped.set()
+            tmdb.stop()
             pool.shutdown(cancel_futures=True)
     return causes
 

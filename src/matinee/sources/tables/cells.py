@@ -23,6 +23,8 @@ COMMA = re.compile(r",(?! ?[JS]r\b)")
 YEAR = re.compile(r"(?<!\d)(1[,.'\s]?[89]\d\d|2[,.'\s]?0\d\d)(?:\d{4})?(?!\d)")  # also in 1,995 and 19951215
 # As IMDb spells it, in any language.
 TELEVISION = re.compile(r"s[eé]rie|[eé]pis[oó]d|folge|aflever|avsnitt|odcinek|show|season|^tv$", re.IGNORECASE)
+OTHER_MEDIA = re.compile(r"game|videospiel|jeu|juego|gioco|jogo|podcast|music ?video|book|album|manga", re.IGNORECASE)
+LAST_SHORT_YEAR = 29  # 1/2/29 is in 2029, and 1/2/30 in 1930
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")
 
 
@@ -91,21 +93,34 @@ def tmdb(cell: str) -> str:
     return str(int(id)) if id > 0 and id.is_integer() else ""
 
 
-def is_television(kind: str) -> bool:
-    return bool(TELEVISION.search(kind))
+def medium(kind: str) -> str:
+    """From a cell such as "TV Series" or "Video Game": "television", "other media", or "" for a film."""
+    if OTHER_MEDIA.search(kind):
+        return "other media"
+    return "television" if TELEVISION.search(kind) else ""
+
+
+def url(cell: str) -> str:
+    """Only an address on the web: a catalogue may not point at the user's files, or hand a page a script."""
+    return cell if cell.startswith(("https://", "http://")) else ""
+
+
+def kept(cell: str) -> str:
+    """A cell of a column that is not known. Of a list of records in JSON, the names."""
+    return listed(cell) if cell.startswith("[{") and NAME.search(cell) else text(cell)
 
 
 def poster(cell: str) -> str:
     if re.fullmatch(r"/\w+\.(jpg|png)", cell):
         return f"https://image.tmdb.org/t/p/w342{cell}"
-    return cell if cell.startswith(("https://", "http://")) else ""  # a catalogue may not point at the user's files
+    return url(cell)
 
 
 def year(cell: str) -> int | None:
     if found := YEAR.search(cell):
         return int(re.sub(r"\D", "", found[1]))
     if found := re.fullmatch(r"\d\d?[-/. ]\w+[-/. ](\d\d)", cell):
-        return int(found[1]) + (2000 if int(found[1]) < 30 else 1900)
+        return int(found[1]) + (2000 if int(found[1]) <= LAST_SHORT_YEAR else 1900)
     if re.fullmatch(r"[1-5]\d{4}", cell):  # a spreadsheet's count of days
         return int(1900 + (int(cell) - 1.25) / 365.25)
     return None
@@ -126,9 +141,10 @@ def stars(cell: str) -> float | None:
     return value if (value := mark_of(cell).score) > 0 else None
 
 
-# A field that is not here is `text`.
+# A field that is not here is `kept`.
 READERS: dict[str, Callable[[str], Any]] = {
     "id": str,
+    "overview": text,
     "title": title,
     "aka": title,
     "year": year,
@@ -143,6 +159,7 @@ READERS: dict[str, Callable[[str], Any]] = {
     "imdb": imdb,
     "tmdb": tmdb,
     "poster": poster,
+    "url": url,
     "runtime": runtime,
     "votes": votes,
     "stars": stars,

@@ -1,117 +1,250 @@
-"""Which column of a table holds which field."""
+"""The role of each column of a table, from its heading and its cells. Catalogues, logs and histories all ask here."""
 
+import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
+from matinee.data import opinions
 from matinee.data.errors import MatineeError
+from matinee.data.reading import IGNORE, ReadOptions
+from matinee.sources.tables import dates, headings
+from matinee.sources.tables.headings import FILM_KEYS, HEADINGS, OF_A_PERSON
 from matinee.sources.tables.layout import plain
-from matinee.sources.tables.reader import Table
-from matinee.sources.tables.scales import mark_of
+from matinee.sources.tables.scales import RatingColumn, is_rating, mark_of
+from matinee.sources.tables.table import Table
 from matinee.sources.tables.values import is_blank
 
 Fields = dict[str, list[str]]  # a field, and the columns that hold it
-
-# Each field's usual headings, the likeliest first.
-HEADINGS = {
-    "user": "userid user customerid customer personid profileid memberid accountid visitorid viewerid viewer username "
-    "uid critic reviewer person member",
-    "id": "movieid filmid itemid showid titleid productid contentid videoid id sku item",
-    "title": "title movietitle filmtitle primarytitle seriestitle moviename filmname movie film name originaltitle",
-    "aka": "aka originaltitle alternativetitle",
-    "year": "year releaseyear releasedyear startyear titleyear movieyear releasedate released release",
-    "genres": "genres genre listedin categories category",
-    "director": "director directors directorname directedby",
-    "crew": "crew",
-    "cast": "cast actors actor starring stars",
-    "keywords": "keywords keyword plotkeywords",
-    "tags": "tags tag",
-    "languages": "languages language spokenlanguages originallanguage",
-    "overview": "overview plot description synopsis summary plotsummary storyline",
-    "tagline": "tagline",
-    "series": "belongstocollection belongstocollectionname collection franchise series",
-    "certificate": "certificate certification contentrating mpaa mpaarating agerating rated",
-    "imdb": "imdbid imdb tconst const imdburl idsimdb",
-    "tmdb": "tmdbid tmdb idstmdb",
-    "poster": "poster posterurl posterpath posterlink",
-    "runtime": "runtime runtimeminutes runtimemins runtimemin duration minutes length",
-    "votes": "votes votecount numvotes noofvotes imdbvotes",
-    "rating": "rating stars score userrating voteaverage imdbrating imdbscore averagerating avgrating",
-    "time": "timestamp time datetime date ratedat watchedat viewedat createdat daterated watcheddate eventtime ts",
-    "plays": "plays playcount views viewcount count quantity",
-    "type": "type titletype mediatype kind",
-    "review": "review reviewtext reviewcontent reviewbody reviews",
-}
-# Columns that make up one list between them, in this order.
-JOINED = {"cast": r"(star|actor)\d(name)?", "genres": r"genre\d", "languages": "originallanguage"}
-RESERVED = ("stars", "modelwritten", "trailer")  # a catalogue may not point at the user's files
-NOISE = re.compile(
-    r"index|unnamed.*|_\d+|url|homepage|budget|revenue|gross|popularity|status|adult|video|dateadded|production.*"
-    r"|backdrop.*|belongstocollection.*"
-)
+HONORIFICS = frozenset(("mr", "mrs", "ms", "miss", "dr", "mx", "prof"))
+DESCRIPTIONS = ("genres", "overview", "director", "cast")
+EARLIEST_TIME = 10**8  # in 1973. A smaller number is a length of time, or a count
 
 
-def chosen(columns: Mapping[str, str], tables: Sequence[Table], all_tables: bool = True) -> Fields:
+@dataclass
+class Roles:
+    table: Table
+    reading: ReadOptions
+    fields: Fields = field(default_factory=dict)
+    given: set[str] = field(default_factory=set)  # the fields that the user, or a known format, named
+    ignored: set[str] = field(default_factory=set)  # columns
+    sample: Mapping[str, list[str]] | None = None  # for a piece of a table, the first rows of the whole
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.fields
+
+    def has_any(self, names: Iterable[str]) -> bool:
+        return not self.fields.keys().isdisjoint(names)
+
+    def column(self, name: str) -> str:
+        """The field's first column; empty if it has none."""
+        return self.fields[name][0] if name in self.fields else ""
+
+    def heading(self, name: str) -> str:
+        return self.table.heading(self.column(name))
+
+    def filled(self, column: str) -> list[str]:
+        """The column's cells in the first rows, but for the blank ones."""
+        return [cell for cell in (self.sample or self.table.sample)[column] if not is_blank(cell)]
+
+    @property
+    def key(self) -> str:
+        """The field that names the film; empty if none does."""
+        return next((key for key in FILM_KEYS if key in self.fields), "")
+
+    @property
+    def unused(self) -> list[str]:
+        taken = self.ignored.union(*self.fields.values())
+        return [column for column in self.table.columns if column not in taken]
+
+    def rating_column(self, **known: object) -> RatingColumn:
+        """`known` is what a service is known to write."""
+        stated = headings.RATING_WITH_TOP.fullmatch(self.column("rating"))
+        if stated:
+            known["top"] = int(stated[1])
+        return RatingColumn(self.table.path, self.heading("rating"), self.reading, **known)  # type: ignore[arg-type]
+
+    def described(self, scale: object = None, kept: Iterable[str] = ()) -> str:
+        """The report's line on how the table was read."""
+        roles = []
+        for name, columns in self.fields.items():
+            written = " + ".join(map(self.table.heading, columns))
+            role = written if plain(written) == plain(name) else f"{written} as {name}"
+            roles.append(f"{role} ({scale})" if name == "rating" and scale else role)
+        line = f"{self.table.path}: columns {', '.join(roles)}."
+        if kept := list(kept):
+            line += f" Kept, but not searched or served: {', '.join(map(self.table.heading, kept))}."
+        left = [column for column in self.unused if column not in kept and not column.startswith("_")]
+        if left:
+            line += f" Unused: {', '.join(map(self.table.heading, left))}."
+        return line
+
+
+def named_fields(reading: ReadOptions, tables: Sequence[Table], must_exist: bool = True) -> Fields:
     """The user's own choices, checked. Commas part the names that a field has in different tables."""
-    present = {column: heading for table in tables for column, heading in zip(table.columns, table.header, strict=True)}
+    present = {column: table.heading(column) for table in tables for column in table.columns}
+    known = {plain(name): name for name in (*HEADINGS, IGNORE)}
     fields: Fields = {}
-    for word, names in columns.items():
-        field = plain(word) if plain(word) in HEADINGS else meaning(plain(word))
-        if not field:
-            raise MatineeError(f"There is no field {word!r}. Choose from {', '.join(HEADINGS)}.")
-        fields[field] = [plain(names)] if plain(names) in present else [plain(name) for name in names.split(",")]
-        if all_tables and not present.keys() >= set(fields[field]):
+    for word, names in reading.columns.items():
+        name = known.get(plain(word)) or field_headed(plain(word))
+        if not name:
+            raise MatineeError(f"There is no field {word!r}. Choose from {', '.join(known.values())}.")
+        written = [names] if plain(names) in present else names.split(",")
+        columns = [each if each in present else plain(each) for each in written]
+        if must_exist and not present.keys() >= set(columns):
             raise MatineeError(f"There is no column {names!r}. The columns are: {', '.join(present.values())[:500]}.")
+        fields.setdefault(name, []).extend(columns)
     return fields
 
 
-def meaning(column: str) -> str | None:
-    return next((field for field, headings in HEADINGS.items() if column in headings.split()), None)
+def field_headed(column: str) -> str | None:
+    return next((name for name, usual in HEADINGS.items() if column in usual), None)
 
 
-def is_numeric(cells: Sequence[str]) -> bool:
-    return 2 * sum(mark_of(cell).score >= 0 for cell in cells) >= sum(not is_blank(cell) for cell in cells)
+def roles_of(
+    table: Table, reading: ReadOptions, known: Mapping[str, Sequence[str]] | None = None, is_history: bool = False
+) -> Roles:
+    """`known` gives the fields of a known format, which the user's own choices outrank."""
+    roles = Roles(table, reading)
+    for choices in (named_fields(reading, [table], must_exist=False), known or {}):
+        for name, columns in choices.items():
+            free = [column for column in columns if column in roles.unused]
+            if name == IGNORE:
+                roles.ignored.update(free)
+            elif free and name not in roles:
+                roles.fields[name] = free
+    roles.given = set(roles.fields)
+    _assign(roles, "user")
+    is_personal = is_history or "user" in roles
+    if is_personal:
+        _assign_personal(roles)
+    else:
+        _assign(roles, "rating")
+        _assign(roles, "review")
+    _assign_film(roles, is_personal)
+    _settle_rating(roles, is_personal)
+    _settle_id(roles, is_history)
+    roles.fields = dict(sorted(roles.fields.items(), key=lambda each: table.columns.index(each[1][0])))
+    return roles
 
 
-def fields_of(table: Table, choices: Fields, sample: Mapping[str, Sequence[str]]) -> Fields:
-    """`sample` is some filled cells of each column, for headings that can mean two things."""
-    fields = {field: found for field, names in choices.items() if (found := [n for n in names if n in table.columns])}
-    free = [column for column in table.columns if not any(column in names for names in fields.values())]
-    numeric = {column for column in free if is_numeric(sample[column])}
-    unfit = {"title": numeric & {"movie", "film"}, "cast": numeric, "rating": {"stars"} - numeric, "review": numeric}
-    for field, headings in HEADINGS.items():
-        if field in fields:
-            continue
-        usual = headings.split()
-        if field == "id" and (unfit["title"] or "title" in free):
-            usual += ["movie", "film"]  # these hold numbers, or the titles are elsewhere
-        first = [heading for heading in usual if heading in free and heading not in unfit.get(field, ())][:1]
-        parts = [column for column in free if re.fullmatch(JOINED.get(field, ""), column) and column not in first]
-        if parts or first:
-            fields[field] = parts + first
-            free = [column for column in free if column not in fields[field]]
-    if not is_catalogue(fields) and "title" in fields and fields.get("id") == ["id"] and "id" not in choices:
-        del fields["id"]  # it numbers the ratings or reviews, not the films
-    if "user" not in fields and (rating := fields.get("rating")) and not is_numeric(sample[rating[0]]):
-        fields.setdefault("certificate", fields.pop("rating"))
-    return fields
-
-
-def is_catalogue(fields: Fields) -> bool:
+def is_catalogue(roles: Roles) -> bool:
     """Whether a row is a film, and not someone's rating or review of one."""
-    describing = not fields.keys().isdisjoint(("genres", "overview", "director", "cast"))
-    return "user" not in fields and (describing or "review" not in fields)
+    return "user" not in roles and (roles.has_any(DESCRIPTIONS) or "review" not in roles)
 
 
-def own_columns(table: Table, fields: Fields, sample: Mapping[str, Sequence[str]]) -> Fields:
-    """The user's other columns of free text, under names that `--fields` can take."""
-    used = {column for columns in fields.values() for column in columns}
-    return {
-        re.sub(r"\W+", "_", heading.lower()).strip("_"): [column]
-        for column, heading in zip(table.columns, table.header, strict=True)
-        if column not in used and not NOISE.fullmatch(column) and plain(heading) not in (*HEADINGS, *RESERVED)
-        if 2 * sum(is_prose(cell) for cell in sample[column]) > len(sample[column])
-    }
+def _assign(roles: Roles, name: str, usual: Sequence[str] | None = None) -> None:
+    """Give the field the first free column that has one of its headings, and cells to match."""
+    if name in roles:
+        return
+    free = roles.unused
+    fitting = (column for column in usual or HEADINGS[name] if column in free and _fits(roles, name, column))
+    first = next(fitting, None)
+    parts = [column for column in free if re.fullmatch(headings.JOINED.get(name, ""), column) and column != first]
+    if first or parts:
+        roles.fields[name] = [*parts, first] if first else parts
 
 
-def is_prose(cell: str) -> bool:
-    return bool(re.search(r"[^\W\d_]{2}", cell)) and not re.match(r"https?:|(true|false)$", cell, re.IGNORECASE)
+def _assign_personal(roles: Roles) -> None:
+    _assign(roles, "rating", [*HEADINGS["rating"], *filter(headings.RATING_WITH_TOP.fullmatch, roles.unused)])
+    for name in OF_A_PERSON:
+        _assign(roles, name)
+    # Cells such as "plan to watch" or "thumbs up" speak for themselves, under any heading.
+    unknown = [column for column in roles.unused if field_headed(column) in (None, "watchlist", "seen", "liked")]
+    if telling := [column for column in unknown if _holds_only_events(roles.filled(column))]:
+        _assign(roles, "event", telling)
+    if "account" in roles and "account" not in roles.given and not _are_profiles_of_accounts(roles):
+        del roles.fields["account"]
+
+
+def _assign_film(roles: Roles, is_personal: bool) -> None:
+    others = headings.NOT_THE_FILMS.split() if is_personal else []
+    for name, usual in HEADINGS.items():
+        if name in OF_A_PERSON or (name == "episode" and not is_personal):
+            continue
+        usual = [heading for heading in usual if heading not in others]
+        if name == "id":
+            usual = _id_headings(roles, is_personal)
+        if name == "title" and "user" in roles and roles.column("id") not in ("", "id"):
+            usual.remove("name")  # the person's, as likely as not
+        if usual:
+            _assign(roles, name, usual)
+    if is_personal and "title" not in roles:
+        _assign(roles, "title", [column for column in roles.unused if column.endswith("title")] or ["title"])
+
+
+def _id_headings(roles: Roles, is_personal: bool) -> list[str]:
+    """A column headed `movie` or `film` holds ids if they are numbers, or if the titles are elsewhere."""
+    usual = list(HEADINGS["id"])
+    free = roles.unused
+    usual += [name for name in ("movie", "film") if name in free and ("title" in free or _numeric(roles.filled(name)))]
+    if is_personal:  # a bare `id` numbers the rows of a log, if anything else names the film
+        usual.sort(key="id".__eq__)
+    return usual
+
+
+def _settle_rating(roles: Roles, is_personal: bool) -> None:
+    """Tell a person's rating from the public's, and either from a certificate such as PG-13."""
+    if "rating" in roles.unused and not is_personal and not _numeric(roles.filled("rating")):
+        roles.fields.setdefault("certificate", ["rating"])
+    if roles.column("rating") not in headings.OWN_RATING.split() or "rating" in roles.given:
+        return
+    _assign(roles, "average", ["rating", "score"])
+    if not is_personal and "average" in roles:
+        del roles.fields["rating"]  # a catalogue holds what the public thinks
+
+
+def _settle_id(roles: Roles, is_history: bool) -> None:
+    """In a log or a table of reviews, a bare `id` numbers the rows if anything else names the film."""
+    is_bare = roles.column("id") == "id" and "id" not in roles.given
+    if is_bare and not is_history and not is_catalogue(roles) and roles.has_any(FILM_KEYS[1:]):
+        del roles.fields["id"]
+
+
+def _are_profiles_of_accounts(roles: Roles) -> bool:
+    """Whether profiles are numbered or named afresh in each account."""
+    if roles.column("user") not in headings.PROFILES.split():
+        return False
+    profiles = roles.table.sample[roles.column("user")]
+    accounts = roles.table.sample[roles.column("account")]
+    return len(set(zip(accounts, profiles, strict=True))) > len(set(profiles))
+
+
+def _fits(roles: Roles, name: str, column: str) -> bool:
+    """Whether the cells bear out the heading. Many headings can mean two things."""
+    cells = roles.filled(column)
+    if name == "event":
+        return bool(headings.ALWAYS_EVENTS.fullmatch(column)) or _mostly(cells, opinions.event_of, if_empty=False)
+    if name == "rating":
+        # A log's ratings that cannot be read must stop the reading, and so they keep their role.
+        return _mostly(cells, is_rating) or ("user" in roles and column != "stars" and "score" not in roles.unused)
+    if name == "title":
+        is_number = column in ("movie", "film") and _numeric(cells) and "user" in roles
+        return not is_number and not _mostly(cells, lambda cell: plain(cell) in HONORIFICS, if_empty=False)
+    if name in ("cast", "review"):
+        return not _numeric(cells) or (not cells and column != "stars")
+    if name in ("liked", "favourite", "disliked"):
+        return _mostly(cells, lambda cell: cell == "-1" or opinions.verdict_stars(cell), share=0.9)
+    if name in ("seen", "watchlist"):
+        return _mostly(cells, lambda cell: opinions.truth(cell) is not None, share=0.9, if_empty=False)
+    if name == "progress":
+        return _mostly(cells, lambda cell: 0 <= mark_of(cell).score < 200, share=0.9, if_empty=False)
+    if name == "clock":
+        return roles.has_any(headings.TIMES) and _mostly(cells, dates.CLOCK.fullmatch, if_empty=False)
+    if name in headings.TIMES and column in ("time", "rated", "watched", "seen"):
+        return _mostly(cells, lambda cell: dates.second(cell) > EARLIEST_TIME)
+    return True
+
+
+def _mostly(cells: Sequence[str], holds: Callable[[str], object], share: float = 0.5, if_empty: bool = True) -> bool:
+    verdicts = {cell: bool(holds(cell)) for cell in set(cells)}
+    return sum(map(verdicts.__getitem__, cells)) >= share * len(cells) if cells else if_empty
+
+
+def _numeric(cells: Sequence[str]) -> bool:
+    return _mostly(cells, lambda cell: not math.isnan(mark_of(cell).score))
+
+
+def _holds_only_events(cells: Sequence[str]) -> bool:
+    events = set(map(opinions.event_of, set(cells)))
+    return None not in events and len(events) > 1

@@ -17,13 +17,10 @@ from typing import IO, Any
 
 from matinee.data.errors import MatineeError
 from matinee.data.progress import report
+from matinee.sources.tables.limits import MAX_TABLES, MB, Budget, LimitError, too_many
 
-MAX_BYTES = 16 * 2**30  # of a file, or of all that an archive unpacks to
-MAX_WHOLE = 2**29  # of text that is held in memory
-MAX_ROW = 2**21  # bytes in a row, and so in a cell
-MAX_FILES = 500  # tables in a folder or archive
-MAX_RATIO = 200  # tables pack to about a fifth of their size; a bomb to a thousandth
 EXPECTED = "Expected a table: CSV, TSV, Excel, JSON, JSON Lines or Parquet, or a folder or zip of them."
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # the strictest first: nearly any bytes are Windows-1252
 
 SHEETS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".tab", ".txt", ".dat", ".data", ".item", ".json", ".jsonl", ".ndjson", ".parquet", *SHEETS)
@@ -32,9 +29,12 @@ VIDEOS = (".mp4", ".m4v", ".mkv", ".mov", ".avi", ".webm", ".mpg", ".mpeg", ".og
 # Other files that say something of a film, and the field that each fills.
 MEDIA = {".srt": "dialogue"} | dict.fromkeys(IMAGES, "poster") | dict.fromkeys(VIDEOS, "trailer")
 ZIP = b"PK\3\4"  # how one begins
-FENCE = re.compile(r"^```\w* *$", re.MULTILINE)  # around a table that was copied from a chat or a README
 PACKERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-DAMAGED = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+DAMAGED = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error, lzma.LZMAError)
+HIDDEN = re.compile(r"(^|/)(\.[^/]|~\$|__macosx|readme)", re.IGNORECASE)
+QUOTED_PATH = re.compile(r"""(['"])(?:[A-Za-z]:)?[/\\].*\1""")
+HIGH_BYTES = bytes(range(0x80, 0x100))
+Select = Callable[[list[str]], list[str]]  # of the names in a folder or archive, those worth opening
 
 
 @dataclass(frozen=True)
@@ -52,99 +52,112 @@ class File:
     def suffix(self) -> str:
         return PurePosixPath(self.name.lower().removesuffix(self.packing)).suffix
 
-    def read(self, size: int, unpacked: bool = True) -> bytes:
-        opener: Callable[..., IO[bytes]] = PACKERS[self.packing] if self.packing and unpacked else open
-        with opener(self.path, "rb") as stream:
+    def open(self) -> IO[bytes]:
+        """Its bytes, unpacked."""
+        stream: IO[bytes] = PACKERS.get(self.packing, open)(self.path, "rb")
+        return stream
+
+    def open_text(self, encoding: str) -> IO[str]:
+        """Its text, with plain line ends."""
+        return io.TextIOWrapper(self.open(), "utf_8_sig" if encoding == "utf_8" else encoding, errors="replace")
+
+    def read(self, size: int) -> bytes:
+        with self.open() as stream:
             return stream.read(size)
 
-    def checked_size(self) -> int:
-        if (size := self.path.stat().st_size) > MAX_BYTES:
-            raise too_big(self.name, MAX_BYTES)
-        if self.packing == ".gz":  # it does not say what it unpacks to, so try its beginning
-            start = self.read(2**19, unpacked=False)
-            check_ratio(self.name, len(zlib.decompressobj(31).decompress(start, 2**27)), len(start))
-        return size
+    def survey(self, budget: Budget) -> tuple[int, bytes]:
+        """Its unpacked size, which is charged to the budget, and its first block that is not all ASCII.
 
-    def whole(self, unpacked: bool = True) -> bytes:
-        if self.path.stat().st_size > MAX_WHOLE or len(raw := self.read(MAX_WHOLE + 1, unpacked)) > MAX_WHOLE:
-            raise too_big(self.name, MAX_WHOLE)
-        return raw
-
-    def text(self, encoding: str | None = None) -> str:
-        text = decoded(self.whole(), encoding)
-        return FENCE.sub("", text) if "```" in text else text
-
-
-def too_big(name: str, limit: int) -> MatineeError:
-    return MatineeError(f"{name} holds more than the limit of {limit // 2**20:,} MB. Split it, or keep fewer columns.")
+        Only unpacking a file tells how large it is. Nothing is kept, so a bomb costs neither memory nor disk.
+        """
+        size = 0
+        telling = b""
+        with self.open() as stream:
+            while (self.packing or not telling) and (block := stream.read(MB)):
+                size += len(block)
+                if self.packing:
+                    budget.spend(len(block))
+                if not telling and not block.isascii():
+                    telling = block
+        return size if self.packing else self.path.stat().st_size, telling
 
 
-def unreadable(name: str, error: BaseException) -> MatineeError:
-    cause = str(error).partition("\n")[0][:200]
-    return MatineeError(f"Cannot read {name}: {cause.rstrip('.')}. {EXPECTED}")
-
-
-def decoded(raw: bytes, encoding: str | None = None) -> str:
-    """Text with plain line ends; empty if the bytes are not text."""
+def encoding_of(block: bytes) -> str | None:
+    """The encoding of a text that holds this block; None if it is no text."""
     from charset_normalizer import from_bytes
 
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    fits = from_bytes(raw, cp_isolation=encodings, threshold=10, preemptive_behaviour=False)
-    text = str(min(fits, key=lambda fit: encodings.index(fit.encoding)) if fits and raw else "")
-    return io.IncrementalNewlineDecoder(None, translate=True).decode(text.replace("\0", ""), final=True)
+    if len(block) == MB:  # it may end in the middle of a character
+        block = block[: len(block.rstrip(HIGH_BYTES)) // 2 * 2].rstrip(HIGH_BYTES)
+    fits = from_bytes(block, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    return min((fit.encoding for fit in fits), key=ENCODINGS.index, default=None)
 
 
-def wanted(names: Iterable[str], suffixes: Collection[str], path: Path) -> list[str]:
-    """Which of the files that were merely found in a folder or archive are worth opening."""
-    hidden = re.compile(r"(^|/)(\.[^/]|~\$|__macosx|readme)", re.IGNORECASE)
-    names = sorted(name for name in names if File(name, path).suffix in suffixes and not hidden.search(name))
-    if sum(File(name, path).suffix in TABLES for name in names) > MAX_FILES:
-        raise MatineeError(f"{path.name} holds more than the limit of {MAX_FILES} tables. Name the files you mean.")
-    return names
+def unreadable(name: str, error: BaseException | str) -> MatineeError:
+    """The cause is shown without its path, which may be that of a server's temporary folder."""
+    cause = getattr(error, "strerror", None) or str(error).partition("\n")[0]
+    cause = QUOTED_PATH.sub(lambda _: repr(name), cause)[:200].rstrip(".")
+    return MatineeError(f"Cannot read {name}: {cause}. {EXPECTED}")
 
 
-def check_archive(archive: zipfile.ZipFile, name: str, packed: int) -> None:
-    size = sum(member.file_size for member in archive.infolist())
-    if size > MAX_BYTES:
-        raise too_big(name, MAX_BYTES)
-    check_ratio(name, size, packed)
-
-
-def check_ratio(name: str, size: int, packed: int) -> None:
-    if size > max(2**26, MAX_RATIO * packed):
-        raise MatineeError(f"{name} unpacks to over {MAX_RATIO} times its size. If you trust it, unpack it yourself.")
-
-
-def is_pointer(path: Path) -> bool:
-    """Of a library that was built among its sources. It would read as a table of one film."""
-    return path.name == "library.json" and any(path.parent.glob("*.arrays"))
-
-
-def files_in(path: Path, scratch: Path, media: bool) -> Iterator[File]:
+def files_in(path: Path, scratch: Path, budget: Budget, media: bool, select: Select) -> Iterator[File]:
     """Tables, and media if asked for. Images and video must stay where they are, so an archive gives none."""
     if not path.exists():
         raise MatineeError(f"There is no file or folder {os.fspath(path)!r}.")
     if path.is_dir():
-        inside = (found for found in path.rglob("*") if found.is_file() and not is_pointer(found))
-        names = (found.relative_to(path).as_posix() for found in inside)
-        for name in wanted(names, (*TABLES, *MEDIA) if media else TABLES, path):
-            yield File(name, path / name, chosen=False)
-    elif not path.is_file():  # a pipe can be read only once
-        copy = Path(mkdtemp(dir=scratch), path.name)
-        copy.write_bytes(File(path.name, path).whole(unpacked=False))
-        yield from files_in(copy, scratch, media=False)
-    elif path.suffix.lower() in SHEETS or File(path.name, path).read(len(ZIP), unpacked=False) != ZIP:
-        yield File(path.name, path)
+        yield from _in_folder(path, budget, (*TABLES, *MEDIA) if media else TABLES, select)
+        return
+    if not path.is_file():
+        path = _saved_pipe(path, scratch, budget)
+    budget.packed = path.stat().st_size
+    if path.suffix.lower() not in SHEETS and File("", path).read(len(ZIP)) == ZIP:
+        yield from _unzipped(path, scratch, budget, (*TABLES, ".srt") if media else TABLES, select)
     else:
-        yield from unzipped(path, scratch, (*TABLES, ".srt") if media else TABLES)
+        budget.spend(budget.packed)
+        yield File(path.name, path)
 
 
-def unzipped(path: Path, scratch: Path, suffixes: Collection[str]) -> Iterator[File]:
+def _in_folder(path: Path, budget: Budget, suffixes: Collection[str], select: Select) -> list[File]:
+    inside = (found for found in path.rglob("*") if found.is_file() and not _is_pointer(found))
+    names = _wanted((found.relative_to(path).as_posix() for found in inside), suffixes, select, path)
+    files = [File(name, path / name, chosen=False) for name in names]
+    budget.packed = sum(file.path.stat().st_size for file in files if file.suffix in TABLES)
+    budget.spend(budget.packed)
+    return files
+
+
+def _is_pointer(path: Path) -> bool:
+    """Whether it belongs to a library that was built among its sources. It would read as a table of one film."""
+    return path.name == "library.json" and any(path.parent.glob("*.arrays"))
+
+
+def _saved_pipe(pipe: Path, scratch: Path, budget: Budget) -> Path:
+    """A pipe can be read only once."""
+    copy = Path(mkdtemp(dir=scratch), pipe.name)
+    copied = Budget(budget.name, budget.limit, packed=budget.limit)
+    with pipe.open("rb") as stream, copy.open("wb") as out:
+        while block := stream.read(MB):
+            copied.spend(out.write(block))
+    return copy
+
+
+def _wanted(names: Iterable[str], suffixes: Collection[str], select: Select, path: Path) -> list[str]:
+    """Which of the files that were merely found in a folder or archive are worth opening."""
+    names = select(sorted({name for name in names if File(name, path).suffix in suffixes and not HIDDEN.search(name)}))
+    if sum(File(name, path).suffix in TABLES for name in names) > MAX_TABLES:
+        raise too_many(path.name, MAX_TABLES, "tables")
+    return names
+
+
+def _unzipped(path: Path, scratch: Path, budget: Budget, suffixes: Collection[str], select: Select) -> Iterator[File]:
     with zipfile.ZipFile(path) as archive:
-        check_archive(archive, path.name, path.stat().st_size)
-        for name in wanted(archive.namelist(), suffixes, path):
-            report(f"Unpacking {name}")
+        members = [archive.getinfo(name) for name in _wanted(archive.namelist(), suffixes, select, path)]
+        # Python holds these two methods to a member's declared size. With others it unpacks first, and checks after.
+        if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+            raise LimitError(f"{path.name} is not packed as an ordinary zip is. Unpack it, and name its folder.")
+        budget.spend(sum(member.file_size for member in members))
+        for member in members:
+            report(f"Unpacking {member.filename}")
             copy = Path(mkdtemp(dir=scratch), "member")  # never the archive's own name, which may lead anywhere
-            with archive.open(name) as member, copy.open("wb") as out:
-                shutil.copyfileobj(member, out, 2**20)
-            yield File(name.replace("\\", "/"), copy, chosen=False)
+            with archive.open(member) as stream, copy.open("wb") as out:
+                shutil.copyfileobj(stream, out, MB)
+            yield File(member.filename.replace("\\", "/"), copy, chosen=False)

@@ -1,73 +1,74 @@
-"""JSON and workbooks, as CSV. One reader then serves them all."""
+"""JSON, and any grid of cells, as CSV. One reader then serves them all."""
 
 import csv
 import io
 import json
 import re
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from matinee.data.errors import MatineeError
-from matinee.sources.tables import files
 from matinee.sources.tables.layout import plain
+from matinee.sources.tables.limits import MAX_COLUMNS, Limits, too_big, too_many
 
-MAX_COLUMNS = 1000
 FILLED = re.compile(r"\S")
+MAX_KEY_LENGTH = 1000  # of a nested key's whole path
 
 
-def from_workbook(raw: bytes, name: str) -> dict[str, str]:
-    """Each sheet that holds anything, by its name."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    if raw.startswith(files.ZIP):
-        files.check_archive(zipfile.ZipFile(io.BytesIO(raw)), name, len(raw))
-    try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(raw))
-        sheets = (book.get_sheet_by_name(title, load_merged_cells=False) for title in book.sheet_names)
-        return {sheet.name: as_csv(rows) for sheet in sheets if (rows := sheet.to_python())}
-    except CalamineError as error:
-        raise files.unreadable(name, error) from error
-
-
-def from_json(text: str, name: str) -> tuple[list[str], str]:
+def from_json(text: str, name: str, limits: Limits) -> tuple[list[str], str]:
     """A header and the rows, from a list of records, an object that wraps one, or a record on each line."""
+    if sum(map(text.count, ",[{")) > limits.cells:  # each stands for a value that parsing would make
+        raise too_many(name, limits.cells, "cells")
     try:
-        found = list(documents(text))
-        if len(found) == 1 and isinstance(top := found[0], dict) and "title" not in map(plain, top):
-            found = [max((value for value in top.values() if isinstance(value, list)), key=len, default=top)]
-        items = [item for document in found for item in (document if isinstance(document, list) else [document])]
-        records = [dict(flat(item)) if isinstance(item, dict) else {"title": item} for item in items]
+        records = [dict(_flat(item)) if isinstance(item, dict) else {"title": item} for item in _items(text)]
     except (ValueError, RecursionError) as error:
         raise MatineeError(f"{name} is not valid JSON: {error}. Mend it, or export it again.") from error
     header = list(dict.fromkeys(key for record in records for key in record)) or ["title"]
     if len(header) > MAX_COLUMNS:
         raise MatineeError(f"{name} is not a table. Expected a JSON list with one object for each row.")
-    return header, as_csv(map(record.get, header) for record in records)
+    if len(header) * len(records) > limits.cells:
+        raise too_many(name, limits.cells, "cells")
+    return header, as_csv((map(record.get, header) for record in records), name, limits)
 
 
-def documents(text: str) -> Iterator[Any]:
-    decoder, end = json.JSONDecoder(), 0
+def _items(text: str) -> list[Any]:
+    documents = list(_documents(text))
+    if len(documents) == 1 and isinstance(documents[0], dict):
+        wrapper = documents[0]
+        lists = [value for value in wrapper.values() if isinstance(value, list)]
+        if lists and "title" not in map(plain, wrapper):
+            return max(lists, key=len)
+    return [item for document in documents for item in (document if isinstance(document, list) else [document])]
+
+
+def _documents(text: str) -> Iterator[Any]:
+    decoder = json.JSONDecoder()
+    end = 0
     while start := FILLED.search(text, end):
         document, end = decoder.raw_decode(text, start.start())
         yield document
 
 
-def flat(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flat(record: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for key, value in record.items():
+        path = (prefix + key)[:MAX_KEY_LENGTH]
         if isinstance(value, dict):
-            yield from flat(value, f"{prefix}{key}.")
+            yield from _flat(value, f"{path}.")
         else:
-            yield prefix + key, value
+            yield path, value
 
 
-def as_csv(rows: Iterable[Iterable[Any]]) -> str:
+def as_csv(rows: Iterable[Iterable[Any]], name: str, limits: Limits) -> str:
     out = io.StringIO()
-    csv.writer(out, lineterminator="\n").writerows(map(cell_text, row) for row in rows)
+    writer = csv.writer(out, lineterminator="\n")
+    for row in rows:
+        writer.writerow(map(_cell_text, row))
+        if out.tell() > limits.whole_bytes:
+            raise too_big(name, limits.whole_bytes)
     return out.getvalue()
 
 
-def cell_text(cell: Any) -> str:
+def _cell_text(cell: Any) -> str:
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False)
     if isinstance(cell, float):

@@ -5,9 +5,12 @@ from collections.abc import Callable
 
 from matinee.data.errors import MatineeError
 from matinee.data.home import Place
+from matinee.data.reading import ReadOptions
 from matinee.data.titles import as_before
-from matinee.sources.tables.columns import HEADINGS
-from matinee.sources.tables.reader import Table, located, opened
+from matinee.sources.tables.columns import roles_of
+from matinee.sources.tables.headings import HEADINGS
+from matinee.sources.tables.reader import opened
+from matinee.sources.tables.table import Table, located
 from matinee.sources.tables.values import plain_ids
 
 
@@ -19,7 +22,7 @@ def read_pairs(path: Place, is_id: Callable[[str], bool], notes: list[str]) -> l
             raise MatineeError(f"{table.path} has one column. Expected two columns of film ids, a pair on each row.")
         rows = _rows(table, table.columns[:2], notes)
         top = tuple(map(as_before, plain_ids(table.header[:2])))
-        if table.file and table.skip and (any(map(is_id, top)) or all(map(str.isdecimal, top))):
+        if table.text and table.skip and (any(map(is_id, top)) or all(map(str.isdecimal, top))):
             rows.insert(0, top)
     if not rows:
         raise MatineeError(f"{table.path} holds no pairs. Expected two columns of film ids, a pair on each row.")
@@ -30,12 +33,15 @@ def read_picks(path: Place, notes: list[str]) -> list[tuple[str, int, str]]:
     """Each row's person, rank and film id. With no column of ranks, each person's best pick comes first."""
     with opened([path]) as tables:
         table = _only(tables, path)
-        user, film = (next((h for h in HEADINGS[f].split() if h in table.columns), None) for f in ("user", "id"))
+        roles = roles_of(table, ReadOptions())
+        user = roles.column("user")
+        film = next((heading for heading in HEADINGS["id"] if heading in table.columns), None)
         if not user or not film:
             found = ", ".join(table.header)[:200]
             raise MatineeError(f"{table.path} needs the columns user, rank and id, but has: {found}.")
         rows = _rows(table, [user, film, "rank"] if "rank" in table.columns else [user, film], notes)
-    picks, counts = [], Counter[str]()
+    picks = []
+    counts = Counter[str]()
     for person, id, *given in rows:
         counts[person] += 1
         rank = given[0] if given else str(counts[person])

@@ -17,6 +17,7 @@ from matinee.data import entries
 from matinee.data.arrays import strip_prefix
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
 from matinee.data.finder import Finder
+from matinee.data.matching import without_namesakes
 from matinee.data.ratings import Ratings, Taste
 from matinee.models.fitted import Fitted
 from matinee.store.location import location
@@ -156,7 +157,8 @@ class Live:
 
     def _read_taste(self, profile: str, revision: str | None, finder: Finder) -> Taste:
         """`revision` is here to be part of the cache's key."""
-        return entries.taste(profile, *self.profiles.matched(profile, finder))
+        saved, rows = self.profiles.matched(profile, finder)
+        return without_namesakes(entries.taste(profile, saved, rows), saved, self.profiles.judge(saved, finder))
 
     def user(self, id: str, view: View) -> Taste:
         taste = self._user(id, view)

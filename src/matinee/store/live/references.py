@@ -4,8 +4,9 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple, Self
 
+from matinee.data import sameness
 from matinee.data.films import Film
-from matinee.data.names import AKA, Names
+from matinee.data.names import Names
 from matinee.data.titles import key
 from matinee.store.database import LONGEST_TEXT
 
@@ -52,7 +53,7 @@ class Reference(NamedTuple):
             return row if linked else None
         if self.title == self.id:  # of a library without titles, nothing else is known
             return row
-        years_clash = self.year and film.year and abs(self.year - film.year) > 1
+        years_clash = sameness.years_agree(self.year, film.year) is False
         return row if self._has_title(film, names) and not years_clash else None
 
     def by_facts(self, names: Names) -> int | None:
@@ -82,9 +83,8 @@ class Reference(NamedTuple):
         return {row for row in linked | dated if row is not None and self._linked(names.films[row]) is not False}
 
     def _titled(self, names: Names) -> list[int]:
-        return [row for row, kind in names.called(key(self.title)) if kind <= AKA]
+        return names.titled(key(self.title))
 
     def _linked(self, film: Film) -> bool | None:
         """Whether a public id agrees, where both have one."""
-        pairs = ((self.imdb, film.text("imdb")), (self.tmdb, film.text("tmdb")))
-        return next((mine == theirs for mine, theirs in pairs if mine and theirs), None)
+        return sameness.links_agree([(self.imdb, film.text("imdb")), (self.tmdb, film.text("tmdb"))])

@@ -12,6 +12,7 @@ from matinee.data.entries import KINDS, Entry, FilmKey, Kind
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film
 from matinee.data.finder import Finder
+from matinee.data.matching import Match
 from matinee.data.typed import typed
 from matinee.store.database import Database, Row, Session, storable
 from matinee.store.folder import token
@@ -258,6 +259,10 @@ class Profiles:
         """`Finder.match`, after the remembered corrections."""
         return self._match(self.database.read, entries, finder)
 
+    def judge(self, entries: Sequence[Entry], finder: Finder) -> list[Match]:
+        """`Finder.judge`, after the remembered corrections."""
+        return self._judge(self.database.read, entries, finder)
+
     @typed
     def correct(self, written: str, film: Film | None) -> None:
         """From now on, in every history, take rows that read "Title (1995)" for this film, or for none."""
@@ -328,11 +333,14 @@ class Profiles:
         return next(stack[:-1] for stack in stacks if stack[-1] is film)
 
     def _match(self, query: Query, entries: Sequence[Entry], finder: Finder) -> list[int | None]:
+        return [match.row for match in self._judge(query, entries, finder)]
+
+    def _judge(self, query: Query, entries: Sequence[Entry], finder: Finder) -> list[Match]:
         cache = self._cache
         if cache is None or cache.finder is not finder:
             cache = self._cache = MatchCache(finder)
         known = Corrections(query(CORRECTIONS))
-        return cache.match([known.of(entry) or entry for entry in entries])
+        return cache.judge([known.of(entry) or entry for entry in entries])
 
 
 def _named(film: Film | Entry) -> Entry:

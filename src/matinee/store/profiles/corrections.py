@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from matinee.data.entries import Entry
 from matinee.data.errors import MatineeError
 from matinee.data.finder import Finder
+from matinee.data.matching import NO_MATCH, Match
 from matinee.data.titles import key, split_year
 from matinee.store.database import Row, Session, insert, storable
 from matinee.store.folder import token
@@ -57,12 +58,12 @@ class MatchCache:
 
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
-        self._rows: dict[Entry, int | None] = {NO_FILM: None}
+        self._matches = {NO_FILM: NO_MATCH}
 
-    def match(self, entries: Sequence[Entry]) -> list[int | None]:
-        if len(self._rows) > CACHED_MATCHES:
-            self._rows = {NO_FILM: None}
-        known = self._rows  # another thread may start a new one
+    def judge(self, entries: Sequence[Entry]) -> list[Match]:
+        if len(self._matches) > CACHED_MATCHES:
+            self._matches = {NO_FILM: NO_MATCH}
+        known = self._matches  # another thread may start a new one
         new = list(dict.fromkeys(entry for entry in entries if entry not in known))
-        known.update(zip(new, self.finder.match(new), strict=True))
+        known.update(zip(new, self.finder.judge(new), strict=True))
         return [known[entry] for entry in entries]

@@ -13,7 +13,7 @@ function credits(film) {
     Themes: searches(film.keywords),
     Language: film.languages.map(language).join(", "),
     Audience: film.stars ? `★ ${film.stars.toFixed(1)} from ${count(film.votes, "viewer")}` : "",
-    Elsewhere: film.url ? [h("a", { href: film.url, rel: "noreferrer" }, film.imdb ? "IMDb" : "TMDB")] : "",
+    Elsewhere: film.url ? [h("a", { href: film.url, rel: "noreferrer" }, siteOf(film.url))] : "",
   };
   return h("dl", null, Object.entries(lines).map(([name, value]) => value.length > 0 && [h("dt", null, name), h("dd", null, value)]));
 }
@@ -36,4 +36,9 @@ export function screen(film, billing) {
       film.model_written && h("small", null, "Some facts here are model-written, from memory, and may be wrong."),
     ),
   );
+}
+
+function siteOf(url) {
+  const host = url.split(/[/?#]/)[2].replace(/^www\./, "");
+  return { "imdb.com": "IMDb", "themoviedb.org": "TMDB" }[host] ?? host;
 }
