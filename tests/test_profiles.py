@@ -19,6 +19,7 @@ from matinee.store.engines import file_uri
 from matinee.store.migrations import MIGRATIONS
 from matinee.store.profiles import Profiles
 from matinee.store.profiles.layers import FilmState
+from matinee.store.profiles.uploads import Uploads
 
 finder = finder_of()
 HEAT, ALIEN = film(finder, "Heat"), film(finder, "Alien")
@@ -186,6 +187,22 @@ def test_a_service_is_the_truth_for_what_it_knows(profiles):
         "Heat": "matinee",
         "1917": "service:jellyfin",
     }
+
+
+def test_uploads_expire_and_are_bounded(profiles, monkeypatch):
+    uploads = Uploads(profiles)
+    monkeypatch.setattr("matinee.store.profiles.uploads.MAX_WAITING", 1)
+    ids = []
+    for second in range(3):
+        monkeypatch.setattr("time.time", lambda second=second: 2e9 + second)
+        ids.append(uploads.hold("a.csv", "list", EXPORT, []).id)
+    assert uploads.get(ids[-1]).entries == EXPORT
+    assert "Heat" not in "".join(dump(profiles.database))
+    with pytest.raises(NotFoundError):
+        uploads.get(ids[0])
+    monkeypatch.setattr("time.time", lambda: 3e9)
+    with pytest.raises(NotFoundError):
+        uploads.get(ids[-1])
 
 
 def test_settings_and_a_profile_that_must_exist(profiles):

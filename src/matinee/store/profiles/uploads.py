@@ -16,6 +16,7 @@ from matinee.store.profiles.tables import checked
 
 LIFETIME_S = 6 * 3600  # long enough to check a big export with breaks
 MAX_WAITING = 50  # beyond this many, the oldest go
+MAX_WAITING_SIZE = 200 * 10**6  # characters in all, likewise
 GONE = "That upload has been discarded or has expired. Send the file again."
 
 
@@ -105,5 +106,11 @@ class Uploads:
 
 
 def _sweep(session: Session) -> None:
-    newest = f"SELECT id FROM matinee_uploads ORDER BY time DESC LIMIT {MAX_WAITING}"
-    session.run(f"DELETE FROM matinee_uploads WHERE time <= ? OR id NOT IN ({newest})", int(time.time()) - LIFETIME_S)
+    """Forget the uploads that have expired, and the oldest of those beyond the limits."""
+    session.run("DELETE FROM matinee_uploads WHERE time <= ?", int(time.time()) - LIFETIME_S)
+    newest_first = session.run("SELECT id, length(history) FROM matinee_uploads ORDER BY time DESC")
+    size = 0
+    for count, (id, length) in enumerate(newest_first, 1):
+        size += length
+        if count > MAX_WAITING or size > MAX_WAITING_SIZE:
+            session.run("DELETE FROM matinee_uploads WHERE id = ?", id)
