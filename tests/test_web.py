@@ -126,6 +126,15 @@ def test_an_upload_is_checked_corrected_saved_and_undone(client, service):
     assert refused(client.get(path)) == 404
 
 
+def test_a_question_about_a_file_can_be_answered(client):
+    household = "User,Title,Year,Rating\nAda,Space Amber,1980,5\nBen,Love Birch,1981,2\n"
+    asked = client.post("/api/uploads", content=household)
+    question = asked.json()["question"]
+    assert (asked.status_code, [choice["value"] for choice in question["choices"]]) == (400, ["Ada", "Ben"])
+    upload = client.post("/api/uploads", params={question["option"]: "Ben"}, content=household).json()
+    assert [film["title"] for film in upload["films"]] == ["Love Birch"]
+
+
 def test_every_step_can_be_undone_also_outside_the_library(client):
     export = "Title,Year,Rating,Date\nSpace Amber,1980,5,2020-01-02\nUnheard Of,2001,3,2021-01-02\n"
     client.post("/api/profiles/me/import", content=export)
