@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from collections.abc import Callable
@@ -56,16 +57,27 @@ def _run(root: Path, path: Path, check: Callable[[], None]) -> None:
     # Its scratch files go into our folder, so that they are removed however it ends.
     environment = os.environ | dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(root))
     command = [sys.executable, "-P", "-m", __name__, str(root), str(path)]
-    with subprocess.Popen(command, env=environment, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL) as process:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, env=environment, stdin=quiet, stdout=quiet, start_new_session=True) as process:
         try:
             while process.returncode is None:
                 check()
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(POLL_S)
         finally:
-            process.kill()
+            if process.returncode is None:
+                _stop(process)
     if process.returncode:
         raise MatineeError(UNREADABLE)
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    """With any process that it has started, as for a workbook."""
+    if sys.platform == "win32":
+        process.kill()
+    else:
+        with suppress(ProcessLookupError, PermissionError):  # it has just ended
+            os.killpg(process.pid, signal.SIGKILL)
 
 
 def _limit_resources() -> None:
@@ -96,7 +108,7 @@ def _answer(root: Path, path: Path) -> dict[str, Any]:
     except MatineeError as error:
         return {"error": public(str(error))}
     if len(history.entries) > MAX_ROWS:
-        return {"error": f"An upload has at most {MAX_ROWS:,} rows. Send it in parts, or use `matinee import`."}
+        return {"error": f"An upload has at most {MAX_ROWS:,} rows. Send it in parts."}
     entries = [asdict(entry) for entry in history.entries]
     return {"service": history.service, "entries": entries, "notes": list(map(public, history.notes))}
 
