@@ -1,3 +1,4 @@
+import gzip
 import json
 import threading
 import time
@@ -9,6 +10,7 @@ import pytest
 import matinee
 from matinee import building, enriching, opening
 from matinee.cli import main
+from matinee.data.errors import MatineeError
 from matinee.data.films import Films
 from matinee.data.progress import listener
 from matinee.sources.services import http, tmdb, tmdb_cache
@@ -60,7 +62,7 @@ MOVIES = {
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         url = urlsplit(self.path)
-        query, (_, _, kind, name) = dict(parse_qsl(url.query)), url.path.split("/")
+        query, (_, version, kind, name) = dict(parse_qsl(url.query)), url.path.split("/")
         self.server.asked.append((name if kind != "search" else query["query"], time.monotonic()))
         trouble = self.server.trouble.get(name, [])
         status, reply = trouble.pop(0) if trouble else 200, {}
@@ -68,6 +70,8 @@ class Handler(BaseHTTPRequestHandler):
             return time.sleep(0.4)
         if query.get("api_key") != KEY and self.headers["Authorization"] != f"Bearer {TOKEN}":
             status = 401
+        elif version != "3":
+            status = 404
         elif kind == "movie":
             status, reply = (status, MOVIES[int(name)]) if int(name) in MOVIES else (404, {})
         elif kind == "find":
@@ -76,6 +80,10 @@ class Handler(BaseHTTPRequestHandler):
             reply = {"results": list(MOVIES.values())}
         self.send_response(200 if status == "page" else status)
         self.send_header("Retry-After", "0.3")
+        if self.server.packs:
+            self.send_header("Content-Encoding", "gzip")
+            self.end_headers()
+            return self.wfile.write(gzip.compress(json.dumps(reply).encode()))
         self.end_headers()
         return self.wfile.write(b"<html>" if status == "page" else json.dumps(reply).encode())
 
@@ -86,7 +94,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture(autouse=True)
 def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.trouble = [], {}
+        server.asked, server.trouble, server.packs = [], {}, False
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         monkeypatch.setenv("MATINEE_TMDB_URL", f"http://127.0.0.1:{server.server_port}/3")
         monkeypatch.setenv("TMDB_API_KEY", KEY)
@@ -231,3 +239,17 @@ def test_real_replies_are_understood(shared):
     for path in (shared / "tmdb-api").glob("*.json"):
         facts = tmdb.facts_of(json.loads(path.read_bytes()))
         assert all(facts[field] for field in ("imdb", "year", "overview", "director", "cast", "languages", "runtime"))
+
+
+def test_a_reply_that_is_packed_unasked(films, server):
+    server.packs = True
+    enriching.enrich(KEY)
+    assert plots() == ENRICHED
+
+
+def test_a_wrong_address_is_not_remembered_as_no_such_film(films, server, monkeypatch):
+    with monkeypatch.context() as wrong, pytest.raises(MatineeError, match="MATINEE_TMDB_URL"):
+        wrong.setenv("MATINEE_TMDB_URL", f"http://127.0.0.1:{server.server_port}/4")
+        enriching.enrich(KEY)
+    enriching.enrich(KEY)
+    assert plots() == ENRICHED

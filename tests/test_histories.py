@@ -8,8 +8,10 @@ from datetime import UTC, datetime
 import pytest
 from shelf_of_films import finder_of, named
 
+import matinee
 from matinee.data.entries import Entry, summary, taste
-from matinee.data.errors import MatineeError
+from matinee.data.errors import AmbiguousError, MatineeError
+from matinee.data.reading import ReadOptions
 from matinee.sources.histories import read_history, read_list
 from matinee.sources.tables.table import Table
 
@@ -189,7 +191,9 @@ def test_shelf(saved, tmp_path):
 def test_broken_rows_are_located(saved):
     rows = "Heat,4,2020-01-01\n" * 20
     history = read_history(saved(f"Title,Rating,Date\nAlien,45,2020-01-01\n,3,\nDune,2,soon\n{rows}"))
-    assert [note.partition(":")[0] for note in sorted(history.notes[:-1])] == [f"mine.csv, row {row}" for row in (2, 3, 4)]
+    assert [note.partition(":")[0] for note in sorted(history.notes[:-1])] == [
+        f"mine.csv, row {row}" for row in (2, 3, 4)
+    ]
     assert [entry.stars for entry in history.entries[:3]] == [None, 2, 4]
 
 
@@ -266,3 +270,165 @@ def test_no_copy_of_a_history_is_left_behind(saved, tmp_path, monkeypatch, endin
         read_history(shutil.make_archive(tmp_path / "export", "zip", tmp_path, "x"))
     assert copies
     assert not list(temporary.iterdir())
+
+
+def said(path, **reading):
+    """Of each film: its stars, or else "liked", or else its kind."""
+    entries = read_history(path, ReadOptions(**reading)).entries
+    pairs = zip(entries, named(finder, finder.match(entries)), strict=True)
+    return {film: entry.stars or ("liked" if entry.liked else entry.kind) for entry, film in pairs if film}
+
+
+@pytest.mark.parametrize(
+    ("text", "heat", "alien"),
+    [
+        ("TMDb ID,Name,Rating,Your Rating,Date Rated\n1,Heat,7.9,2.0,\n2,Alien,8.2,1.0,", 1, 0.5),
+        ("Title,Rating,My Rating\nHeat,7.9,2\nAlien,8.2,", 2, "watched"),
+        ("Title,IMDb Rating\nHeat,7.9\nAlien,8.2", "watched", "watched"),
+        ("user_rating,original_title,pl_title,year,movie_id\n4,Heat,Gorączka,1995,1\n2,,Alien,1979,2", 2, 1),
+        ("movie_id,local_title,year,User Rating\n1,Heat,1995,1\n2,Alien,1979,5", 1, 5),
+        ("Title,Rating\nHeat,1\nAlien,0", "liked", 1),
+        ("Title,Rating\nHeat,thumbs up\nAlien,👎", "liked", 1),
+        ("Title,Liked\nHeat,yes\nAlien,no", "liked", 1),
+        ("Title,Favourite\nHeat,yes\nAlien,no", "liked", "watched"),
+        ("Title,Rating\nHeat,4\nAlien,0", 4, "watched"),
+        ("Title,Seen\nHeat,x\nAlien,", "watched", "watchlist"),
+        ("Title,Watched?\nHeat,Yes\nAlien,No", "watched", "watchlist"),
+        ("Title,Status\nHeat,Want to watch\nAlien,Dropped", "watchlist", "not interested"),
+        ("SIMKL_ID,Title,Type,Watchlist,Rating\n1,Heat,movie,completed,4\n2,Alien,movie,plantowatch,", 2, "watchlist"),
+        ("Title,Action,Date\nHeat,like,2020-01-01\nHeat,dislike,2021-01-01\nAlien,like,2020-01-01", 1, "liked"),
+        ("Title,Action,Date\nHeat,like,2022-01-01\nHeat,dislike,2021-01-01\nAlien,view,", "liked", "watched"),
+    ],
+)
+def test_opinions_as_people_log_them(saved, text, heat, alien):
+    assert said(saved(text)) == {HEAT: heat, ALIEN: alien}
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "answer", "meant"),
+    [
+        ("a.csv", "user,title,rating\nann,Heat,5\nbob,Heat,1", {"whose": "BOB"}, 1),
+        ("to-see.csv", "Date,Name,Year,Letterboxd URI\n,Heat,1995,u", {"kind": "watchlist"}, "watchlist"),
+        ("export.csv", "Date,Name,Year,Letterboxd URI\n,Heat,1995,u", {"kind": "watched"}, "watched"),
+        ("wishlist.txt", "Heat", {"kind": "watchlist"}, "watchlist"),
+        ("a.csv", "Title,Rating,Votes\nHeat,8.3,700000", {"columns": {"average": "Rating"}}, "watched"),
+        ("a.csv", "Title,Note\nHeat,4\nFar Off,2", {"columns": {"rating": "Note"}}, 4),
+        ("a.csv", "Obra,Year,Rating\nHeat,1995,4", {"columns": {"title": "Obra"}}, 4),
+        ("a.csv", "Title,Rating\nHeat,4\nFar Off,3\nNear By,45", {"scale": 5}, 4),
+        ("a.csv", "Title,Status\nHeat,lent out\nFar Off,watched", {"events": {"lent out": "watched"}}, "watched"),
+    ],
+)
+def test_a_history_in_doubt_asks(saved, name, text, answer, meant):
+    with pytest.raises(AmbiguousError) as asked:
+        read_history(saved(text, name))
+    assert [asked.value.option] == list(answer)
+    assert said(saved(text, name), **answer) == {HEAT: meant}
+
+
+def test_one_slip_among_ten_ratings_is_reported(saved):
+    history = read_history(saved("Title,Rating\nHeat,45\n" + "".join(f"Film {n},4\n" for n in range(9))))
+    assert [entry.stars for entry in history.entries] == [None] + [4] * 9
+    assert "row 2" in history.notes[0]
+
+
+def test_a_table_of_people_is_no_history(saved):
+    with pytest.raises(MatineeError, match="people, not films"):
+        read_history(saved("Name,E-mail\nHeat,a@example.test\n"))
+
+
+def test_games_and_anime_are_not_the_films_of_their_names(saved):
+    assert not said(saved("Const,Your Rating,Title,Title Type,Year\ntt9,10,Heat,Video Game,1995\n"))
+    assert not said(saved("SIMKL_ID,Title,Type,Watchlist\n1,Heat,anime,completed\n"))
+
+
+def test_the_day_of_rating_is_kept_apart_from_the_day_of_watching(saved):
+    saved("Date,Name,Year,Letterboxd URI,Rating\n2025-06-01,Heat,1995,u,5\n", "x/ratings.csv")
+    diary = saved(
+        "Date,Name,Year,Letterboxd URI,Rating,Watched Date\n2019-05-02,Heat,1995,u,2,2019-05-01", "x/diary.csv"
+    )
+    days = {(entry.stars, entry.rated, entry.time) for entry in read_history(diary.parent).entries}
+    assert days == {(5, day(2025, 6, 1), day(2019, 5, 1))}
+    [entry] = read_history(saved("Const,Your Rating,Date Rated,Title\ntt1,2,2021-01-01,Heat\n")).entries
+    assert (entry.rated, entry.time) == (day(2021, 1, 1), 0)
+
+
+def test_the_whole_account_of_netflix(saved, tmp_path):
+    viewings = [
+        "Profile Name,Start Time,Duration,Title,Supplemental Video Type",
+        "A,2024-01-02 00:00:00,02:49:00,Heat,",
+        "A,2024-01-03 00:00:00,00:00:04,Aliens,",
+        "A,2024-01-03 00:00:00,00:09:00,Batman Returns,TRAILER",
+        "A,2024-01-04 00:00:00,00:50:00,Dune: Season 1: Sand,",
+        "Kids,2024-01-05 00:00:00,01:20:00,Toy Story,",
+    ]
+    thumbs = [
+        "Profile Name,Title Name,Star Value,Thumbs Value,Event Utc Ts",
+        *(f"A,{row},2024-02-01 00:00:00" for row in ("Heat,,1", "Alien,,2", "Amelie,,3", "Dune,,2", "1917,,0")),
+    ]
+    saved("\n".join(viewings), "n/CONTENT_INTERACTION/ViewingActivity.csv")
+    saved("\n".join(thumbs), "n/CONTENT_INTERACTION/Ratings.csv")
+    saved("Profile Name,Title Name,Utc Title Add Date\nA,Se7en,2024-01-01", "n/CONTENT_INTERACTION/MyList.csv")
+    saved("Profile Name,Title Name\nB,Aliens", "n/CONTENT_INTERACTION/SearchHistory.csv")
+    with pytest.raises(AmbiguousError) as asked:
+        read_history(tmp_path / "n")
+    assert [choice.value for choice in asked.value.choices] == ["A", "Kids"]
+    assert said(tmp_path / "n", whose="A") == {HEAT: 1, ALIEN: "liked", "Amelie (2001)": 5, "Seven (1995)": "watchlist"}
+    heat = read_history(tmp_path / "n", ReadOptions(whose="A")).entries[1]
+    assert (heat.time, heat.rated) == (day(2024, 1, 2), day(2024, 2, 1))
+    with pytest.raises(MatineeError, match="There are: A, Kids"):
+        said(tmp_path / "n", whose="B")
+
+
+def test_a_list_of_ones_own_on_trakt_says_nothing_by_its_name(saved):
+    def movie(title, **more):
+        return json.dumps([{"movie": {"title": title, "ids": {"imdb": None}}, **more}])
+
+    saved(movie("Alien", listed_at=""), "t/lists-list-7-favorites-watchlist.json")
+    assert said(saved(movie("Heat", watched_at=""), "t/watched-history-1.json").parent) == {HEAT: "watched"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "(1995) Heat.mkv",
+        "Heat [1995].mkv",
+        "Saga/1995- Heat.mkv",
+        "Heat/movie.mkv",
+        "Heat/BDMV/STREAM/00001.m2ts",
+        "Heat/VIDEO_TS/VTS_01_1.VOB",
+        "Heat (1995).m2ts",
+        "Mann Collection (1981)/Heat (1995)/Heat (1995).mkv",
+        "Crime (1990-1999)/Heat (1995).mkv",
+    ],
+)
+def test_shelves_as_people_arrange_them(saved, tmp_path, name):
+    saved("", f"shelf/{name}")
+    assert named(finder, finder.match(read_list(tmp_path / "shelf"))) == [HEAT]
+
+
+@pytest.fixture
+def remakes(saved):
+    rows = ["Ebb,1984", "Low Tide,1995", "Ebb,2021", "Kite Season,2001", "Dry County,1987"]
+    return matinee.build(saved("title,year,genres\n" + "".join(f"{row},Drama\n" for row in rows), "films.csv"))
+
+
+def test_a_namesake_that_may_have_been_seen_is_a_doubt_and_is_not_offered(saved, remakes):
+    path = saved("Title,Date\nEbb,3/14/24\nLow Tide,3/15/24\n")
+    matches = remakes.match(path)
+    assert str(matches.rows[0][1]) == "Ebb (2021)"
+    assert {place: list(map(str, doubt.others)) for place, doubt in matches.doubts.items()} == {0: ["Ebb (1984)"]}
+    assert any("In doubt" in note for note in matches.notes)
+    remakes.profiles.add("me", matches.entries)
+    for picks in (remakes.recommend(history=path), remakes.recommend(profile="me")):
+        assert {pick.film.title for pick in picks} == {"Kite Season", "Dry County"}
+    remakes.profiles.correct("Ebb", remakes.film("Ebb (2021)"))
+    assert not remakes.match(path).doubts
+    assert "Ebb" in {pick.film.title for pick in remakes.recommend(profile="me")}
+
+
+def test_a_history_and_a_watchlist_of_one_service_are_one_person(saved, remakes):
+    seen = saved("Date,Name,Year,Letterboxd URI,Rating\n,Low Tide,1995,u,4\n", "ratings.csv")
+    wanted = saved("Date,Name,Year,Letterboxd URI\n,Dry County,1987,u\n", "watchlist.csv")
+    assert [pick.film.title for pick in remakes.recommend(history=[wanted, seen], watchlist=True)] == ["Dry County"]
+    with pytest.raises(MatineeError, match="is a watchlist"):
+        remakes.recommend(history=wanted)

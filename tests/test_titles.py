@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from shelf_of_films import TITLES, film, finder_of, named
 
+from matinee.data import matching
 from matinee.data.entries import Entry
 from matinee.data.errors import NotFoundError
 from matinee.data.titles import as_before, key, parse, spreadsheet_safe
@@ -151,3 +152,35 @@ def test_judged_titles(shared):
     found, wrong = benchmark["shares"](benchmark["answers"](shared)[0])
     assert found >= 0.98
     assert wrong <= 0.005
+
+
+def judged(finder, entry):
+    [match] = finder.judge([entry])
+    return *named(finder, [match.row]), match.doubt, named(finder, match.others)
+
+
+def test_the_day_of_watching_counts_between_namesakes():
+    remakes = finder_of(["Ebb (1984)", "Ebb (2021)"])
+    in_2019, in_2024 = 1_560_000_000, 1_720_000_000
+    assert judged(remakes, Entry("Ebb", time=in_2024)) == ("Ebb (2021)", matching.NAMESAKES_BY_DATE, ["Ebb (1984)"])
+    assert judged(remakes, Entry("Ebb", time=in_2019)) == ("Ebb (1984)", "", [])
+    assert judged(remakes, Entry("Ebb")) == ("Ebb (1984)", matching.NAMESAKES, ["Ebb (2021)"])
+    assert judged(finder_of(["Ebb (2021)"]), Entry("Ebb", time=in_2019)) == (None, "", [])
+
+
+def test_an_id_against_the_title_and_year():
+    linked = finder_of(["Heat (1995)", "Alien (1979)"], imdb=["tt0000001", "tt0000002"], tmdb=["10", "20"])
+    assert judged(linked, Entry("Heat", 1995, imdb="tt0000009")) == ("Heat (1995)", matching.STALE_ID, [])
+    assert judged(linked, Entry("Heat", 1996, imdb="tt0000009"))[0] is None
+    assert judged(linked, Entry("Heat", 1995, tmdb="20"))[0] == "Heat (1995)"
+    assert judged(linked, Entry("Heat", 1995, imdb="tt0000002"))[1:] == (matching.ID_AGAINST_TITLE, ["Heat (1995)"])
+    assert judged(linked, Entry("Obcy", 1979, tmdb="20")) == ("Alien (1979)", "", [])
+    assert judged(linked, Entry(year=1979, id="1"))[0] is None
+
+
+def test_a_famous_film_is_not_taken_for_its_spin_off():
+    famous = finder_of(["Inception (2010)", "Saga: The Last Stand (2017)"])
+    assert judged(famous, Entry("Inception: The Cobol Job", 2010))[0] is None
+    assert judged(famous, Entry("Inception: The Cobol Job", typed=True))[0] is None
+    assert judged(famous, Entry("Inception: Director's Cut", 2010)) == ("Inception (2010)", matching.LOOSE_TITLE, [])
+    assert famous.match([Entry("Saga: Episode VIII: The Last Stand", television=True)]) == [1]

@@ -48,6 +48,9 @@ def films(tables: Sequence[Table], linked: Iterable[str], report: list[str]) -> 
         name: found[name].view if name in found else f"(SELECT {nulls(columns.split())} LIMIT 0)"
         for name, columns in FILES.items()
     }
+    # DuckDB cannot tell how long a packed file is, and would hash the largest tables. So each join runs as it is
+    # written: the huge table streams past on the left, and the few films that are kept are hashed on the right.
+    basics.query("SET disabled_optimizers = 'join_order,build_side_probe_side'")
     progress("Reading IMDb's titles")
     basics.query(
         f"""CREATE OR REPLACE TABLE kept AS SELECT * FROM {view["basics"]} LEFT JOIN {view["ratings"]} USING (tconst)
@@ -77,6 +80,7 @@ def films(tables: Sequence[Table], linked: Iterable[str], report: list[str]) -> 
             startyear, runtimeminutes, genres, numvotes, averagerating, directors, actors
         FROM kept LEFT JOIN people USING (tconst) LEFT JOIN others USING (tconst) ORDER BY tconst"""
     )
+    basics.query("RESET disabled_optimizers")
     rule = f"television and titles with under {ENOUGH_VOTES:,} votes" if "ratings" in found else "television"
     report.append(f"{basics.path}: read {len(rows):,} films from {len(tables)} IMDb files, leaving out {rule}.")
     for table in tables:

@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from unicodedata import normalize
 
 import numpy as np
 
 from matinee.data.arrays import Array, Texts, starts_of
 from matinee.data.entries import MAX_PLAYS
+from matinee.data.errors import AmbiguousError
 from matinee.data.progress import track
 from matinee.data.ratings import ENTRIES, Ratings
 from matinee.data.reading import EACH, ambiguous
@@ -41,17 +43,26 @@ def _agreed(logs: Sequence[Roles], tallies: Sequence[Tally]) -> list[Scale]:
     """The small tables are pooled, and take the widest scale of any. A large one shows its own."""
     sizes = [sum(each.values()) for each in tallies]
     own = {at: logs[at].rating_column().scale(tallies[at]) for at, size in enumerate(sizes) if size >= TOO_FEW_TO_TELL}
-    widest = max(own, key=lambda at: own[at].top, default=None)
-    pool = Counter[str]()
-    for at, cells in enumerate(tallies):
-        if at not in own or at == widest:
-            pool.update(cells)
-    shared = logs[widest or 0].rating_column().scale(pool)
+    small = [at for at in range(len(logs)) if at not in own]
+    pool = sum((Counter(tallies[at]) for at in small), Counter[str]())
+    candidates = list(own.values())
+    if small:
+        try:
+            candidates.append(logs[small[0]].rating_column().scale(pool))
+        except AmbiguousError:
+            if not own:  # with a larger table to go by, there is no doubt
+                raise
+    shared = max(candidates, key=lambda scale: scale.top)
     for at, scale in own.items():
         if scale.top != shared.top and sizes[at] < ENOUGH_TO_TELL:
             question = f"{logs[at].table.path} has no rating above {scale.top:g}, unlike a table with the same columns."
             choices = {f"{shared.top:g}": f"all are out of {shared.top:g}", EACH: "each table has its own scale"}
             raise ambiguous(f"{question} What are they out of?", "scale", choices)
+    unrated = {mark for scale in candidates if scale.top == shared.top for mark in scale.unrated if mark <= 0}
+    if shared.top > 1:
+        shared = replace(shared, unrated=tuple(sorted(unrated)))
+    else:  # one table's ones are likes, if another has dislikes
+        shared = min(candidates, key=lambda scale: 1 if scale.bottom is None else scale.bottom)
     return [own[at] if at in own and own[at].top != shared.top else shared for at in range(len(logs))]
 
 

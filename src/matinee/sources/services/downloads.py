@@ -44,7 +44,7 @@ def download(url: str, path: Path, md5: str | None) -> Path:
     partial = home() / "partial-downloads" / path.name
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial.parent.mkdir(exist_ok=True)
+        partial.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(f"{partial}.lock"), http.session() as client:
             if not path.exists():  # another process may have fetched it meanwhile
                 Download(client, url, partial).finish(md5, path)

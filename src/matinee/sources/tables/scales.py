@@ -165,7 +165,8 @@ class RatingColumn:
                 break
             if are_few and are_far_off and total >= ENOUGH_TO_TELL_A_SLIP:
                 break
-            if larger and (above <= DOUBTFUL_SHARE * total or (are_few and are_far_off and total > 2)):
+            is_rare = above <= max(FEW_SLIPS_SHARE * total, min(FEW_SLIPS, DOUBTFUL_SHARE * total))
+            if larger and (is_rare or (are_few and are_far_off and total > 2)):
                 raise self._which_top(f"only {above:,} of {total:,} ratings pass {top}", top, top_of(max(scores)))
         else:
             question = f"{self.where}: ratings reach {max(scores):g}, but must be out of 5, 10 or 100. What are they?"

@@ -52,6 +52,8 @@ def sheets_of(path: Path, name: str, budget: Budget, limits: Limits) -> dict[str
     reply = json.loads(done.stdout)
     if "limit" in reply:
         raise LimitError(reply["limit"])
+    if "fault" in reply and "limit" in reply["fault"]:  # calamine's own, for the very farthest cells
+        raise too_large
     if "fault" in reply:
         raise unreadable(name, reply["fault"])
     sheets: dict[str, str] = reply["sheets"]
