@@ -13,16 +13,16 @@ from matinee.data.errors import NotFoundError
 from matinee.data.films import Film, Films
 from matinee.data.finder import Finder
 from matinee.data.home import Place
-from matinee.data.options import RecommendOptions, SearchOptions, SimilarOptions
+from matinee.data.options import Filters, RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import Taste
 from matinee.data.reading import ReadOptions
-from matinee.data.reasons import listed
+from matinee.data.reasons import counted, listed
 from matinee.data.typed import Some, each, typed
 from matinee.models.fitted import Fitted
 from matinee.models.registry import signature
 from matinee.pipeline import lists, methods
-from matinee.resolve import FilmName, Matches, Question
+from matinee.resolve import FilmName, Matches, Question, Site
 from matinee.store.folder import Folder, Manifest
 from matinee.store.live import Live
 
@@ -54,6 +54,7 @@ class Library:
             fitted = replace(fitted, disk=partial(folder.disk_cache, manifest, signature()))
         self.live = Live(fitted, manifest.lineage if folder else None)
         self.view, self._frozen = self.live.latest(), False
+        self.site: Site | None = None
 
     @classmethod
     def load(cls, folder: Folder) -> Self:
@@ -68,10 +69,12 @@ class Library:
         return self.question(notes).film(name)
 
     @typed
-    def similar(self, film: FilmName, **options: Any) -> Picks:
-        """Films like this one. The options are those of `SimilarOptions`."""
+    def similar(self, film: FilmName, *, profile: str | None = None, **options: Any) -> Picks:
+        """Films like this one, within the age limit of any profile. The options are those of `SimilarOptions`."""
         asked, question = SimilarOptions(**options), self.question()
-        return question.noted(lists.similar(question.fitted, question.film(film).row, asked, question.select(asked)))
+        row = question.film(film).row
+        selection = question.select(asked, people=[question.profile(profile)] if profile else ())
+        return question.noted(lists.similar(question.fitted, row, asked, selection))
 
     @typed
     def similar_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
@@ -107,7 +110,7 @@ class Library:
         ]
         group = question.group(people, like, dislike)
         wanted = question.watchlist(group, watchlist) if watchlist else None
-        return question.noted(lists.recommend(question.fitted, group, asked, question.select(asked, wanted)))
+        return question.noted(lists.recommend(question.fitted, group, asked, question.select(asked, wanted, group)))
 
     @typed
     def recommend_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
@@ -134,7 +137,13 @@ class Library:
 
         asked, question = SearchOptions(**options), self.question()
         taste = question.profile(profile) if profile else None
-        return question.noted(search(question.fitted, question.view.finder, text, asked, question.select(asked), taste))
+        selection = question.select(asked, people=[] if taste is None else [taste])
+        picks = search(question.fitted, question.view.finder, text, asked, selection, taste)
+        if not picks and len(selection.rows):
+            picks.notes.append(
+                f"Nothing is left: the text fits none of the {counted(len(selection.rows))} to choose from."
+            )
+        return question.noted(picks)
 
     @typed
     def compare(self, film: FilmName, other: FilmName, **options: Any) -> Comparison:
@@ -225,6 +234,12 @@ class Library:
 
     # Its state
 
+    def limited(self, **filters: Any) -> Self:
+        """The same library, whose every list keeps to these filters besides its own. They are those of `Filters`."""
+        limited = copy(self)
+        limited.site = Site(Filters(**filters))
+        return limited
+
     def now(self) -> Self:
         """The library with every live change so far and no later one, for answers that must agree."""
         if self._frozen:
@@ -235,7 +250,7 @@ class Library:
 
     def question(self, notes: list[str] | None = None) -> Question:
         self.view = view = self.view if self._frozen else self.live.latest()
-        return Question(self.live, view, [] if notes is None else notes)
+        return Question(self.live, view, [] if notes is None else notes, self.site)
 
     @property
     def fitted(self) -> Fitted:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,9 +14,10 @@ from matinee.data.arrays import Array
 from matinee.data.entries import Entry, Kind
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film
+from matinee.data.finder import Finder
 from matinee.data.home import Place
 from matinee.data.matching import without_namesakes
-from matinee.data.options import READ_BY, ListOptions
+from matinee.data.options import READ_BY, Filters, ListOptions
 from matinee.data.picks import Pick, Picks
 from matinee.data.ratings import Ratings, Taste
 from matinee.data.reading import ReadOptions
@@ -61,6 +63,22 @@ class Matches:
         ]
 
 
+class Site:
+    """Filters that hold for every question. Their files are read once, and matched again when the library changes."""
+
+    def __init__(self, filters: Filters) -> None:
+        self.notes: list[str] = []
+        among = _listed("among", filters.among, self.notes)
+        exclude = _listed("exclude", filters.exclude, self.notes, prefer="watched")
+        self._options = replace(ListOptions(**vars(filters)), among=among, exclude=exclude)
+        self.selection = lru_cache(1)(self._select)
+
+    def _select(self, live: Live, fitted: Fitted, finder: Finder) -> Selection:
+        question = Question(live, View(fitted, finder, finder))
+        selection = question.select(self._options)
+        return Selection(selection.allowed, notes=[*self.notes, *question.notes])
+
+
 @dataclass
 class Question:
     """Asked of one state of a library. What is worth telling the user gathers in `notes`."""
@@ -68,6 +86,7 @@ class Question:
     live: Live
     view: View
     notes: list[str] = field(default_factory=list)
+    site: Site | None = None
 
     @property
     def fitted(self) -> Fitted:
@@ -182,8 +201,9 @@ class Question:
             raise MatineeError("There is no watchlist here, or none of its films is in this library.")
         return wanted
 
-    def select(self, options: ListOptions, within: Array | None = None) -> Selection:
-        """The films that the filters let through."""
+    def select(self, options: ListOptions, within: Array | None = None, people: Sequence[Taste] = ()) -> Selection:
+        """The films that the filters let through, and the strictest age limit of the people whom the list is for."""
+        options = self._within_limits(options, people)
         among = None if options.among is None else self._rows("among", options.among)
         exclude = None if options.exclude is None else self._rows("exclude", options.exclude, prefer="watched")
         if within is not None:
@@ -191,7 +211,23 @@ class Question:
         if self.view.trouble:
             self.notes.append(STALE)
         self.note_caveats(options)
-        return self.fitted.cached(ItemFilter).select(options, among, exclude)
+        selection = self.fitted.cached(ItemFilter, self.on_site()).select(options, among, exclude)
+        self.notes += selection.notes
+        return selection
+
+    def on_site(self) -> Selection | None:
+        """The films that every list is limited to, if there is such a limit."""
+        return self.site.selection(self.live, self.fitted, self.view.finder) if self.site else None
+
+    def _within_limits(self, options: ListOptions, people: Sequence[Taste]) -> ListOptions:
+        limits = [(taste.age_limit, taste.name) for taste in people if taste.age_limit is not None]
+        if not limits:
+            return options
+        age, name = min(limits)
+        if options.age_limit is not None and options.age_limit <= age:
+            return options
+        self.notes.append(f"Profile {name} has an age limit of {age}.")
+        return replace(options, age_limit=age)
 
     def note_caveats(self, options: ListOptions) -> None:
         for name, readers in READ_BY.items():
@@ -204,17 +240,27 @@ class Question:
 
     def _rows(self, argument: str, films: Any, prefer: Kind | None = None) -> Array:
         """The films of a file or folder, or of a list of films or ids."""
-        require(argument, films, Place | FilmName | Iterable[Any])
+        films = _listed(argument, films, self.notes, prefer) or []
         finder = self.view.finder
-        if isinstance(films, str | os.PathLike):
-            from matinee.sources.histories import read_list
-
-            rows = self.live.profiles.match(read_list(films, prefer, self.notes), finder)
+        if films and isinstance(films[0], Entry):
+            rows = self.live.profiles.match(films, finder)
         else:
-            rows = [self.film(f).row if isinstance(f, Film | Pick) else finder.by_id(f) for f in each(films)]
+            rows = [self.film(f).row if isinstance(f, Film | Pick) else finder.by_id(f) for f in films]
         if missing := rows.count(None):
             self.notes.append(f"This library lacks {missing:,} of the {len(rows):,} listed films.")
         return np.array([row for row in rows if row is not None], np.intp)
+
+
+def _listed(argument: str, films: Any, notes: list[str], prefer: Kind | None = None) -> list[Any] | None:
+    """The entries of a file or folder, or else the films or ids as they were given."""
+    if films is None:
+        return None
+    require(argument, films, Place | FilmName | Iterable[Any])
+    if not isinstance(films, str | os.PathLike):
+        return each(films)
+    from matinee.sources.histories import read_list
+
+    return read_list(films, prefer, notes)
 
 
 def _told_apart(group: list[Taste]) -> list[Taste]:

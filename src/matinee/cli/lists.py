@@ -71,7 +71,7 @@ def stream(args: Namespace, films: Films, lists: Iterator[Picks], key: str, head
             if picks:
                 _table(picks, heading)
             else:
-                note(NOTHING.format(picks.subject))
+                note(*picks.notes, NOTHING.format(picks.subject))
 
 
 def _facts(film: Film) -> tuple[Any, ...]:

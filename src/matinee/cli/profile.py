@@ -1,3 +1,4 @@
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
@@ -16,14 +17,15 @@ from matinee.store.profiles import Profiles
 
 ACTIONS = """list: every profile. show, export (as CSV) or delete NAME. remove NAME FILM: forget one film.
 imports NAME: list its imports. undo NAME [IMPORT]: take one back, by default the latest.
+age-limit NAME [AGE|none]: show, set or lift the age that its films must suit.
 dump FILE and load FILE move the whole database, as between SQLite and PostgreSQL."""
-CHOICES = ("list", "show", "export", "remove", "imports", "undo", "delete", "dump", "load")
+CHOICES = ("list", "show", "export", "remove", "imports", "undo", "age-limit", "delete", "dump", "load")
 
 
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", default="list", choices=CHOICES, help=ACTIONS)
     parser.add_argument("name", nargs="?", metavar="NAME", help="(default, for show, export, imports and undo: me)")
-    parser.add_argument("what", nargs="?", metavar="FILM|IMPORT")
+    parser.add_argument("what", nargs="?", metavar="FILM|IMPORT|AGE")
     add_format(parser)
 
 
@@ -44,6 +46,8 @@ def run(args: Namespace) -> None:
             undone = profiles_of(args).undo_import(name, args.what)
             effect = f"{undone.added:,} removed, {undone.updated:,} put back as they were"
             note(f"Took {undone.source or 'the import'} back out of profile {name}. Films: {effect}.")
+        case "age-limit", str(), _:
+            age_limit(Profiles(), name, args.what)
         case "delete", str(), None:
             Profiles().delete(name)
             note(f"Deleted profile {name}.")
@@ -74,6 +78,21 @@ def list_profiles(profiles: Profiles, format: str) -> None:
     if not rows:
         note('There are no profiles yet. Start one, as in: matinee rate "Heat" 4.5')
     output.write_rows(format, ["profile", "entries"], rows)
+
+
+def age_limit(profiles: Profiles, name: str, age: str | None) -> None:
+    if age is None:
+        limit = profiles.age_limit(name)
+        print("none" if limit is None else limit)
+    elif age.lower() == "none":
+        profiles.limit_age(name, None, create=False)
+        note(f"Profile {name} has no age limit now.")
+    elif re.fullmatch("[0-9]{1,3}", age):
+        is_new = profiles.revision(name) is None
+        profiles.limit_age(name, int(age))
+        note(f"{'The new profile' if is_new else 'Profile'} {name} gets only films known to suit the age of {age}.")
+    else:
+        raise MatineeError(f"An age limit is a number of years, or none, not {age!r}.")
 
 
 def list_imports(profiles: Profiles, name: str, format: str) -> None:

@@ -1,13 +1,17 @@
 import os
 import socket
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
-from matinee.cli.common import open_library
+from matinee.cli.common import add_options, open_library, options
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
+from matinee.data.options import Filters
+from matinee.library import Library
 from matinee.opening import named
 
 MAX_WORKERS = 256
+SITE_FILTERS = ("among", "exclude", "owned", "age_limit")
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -21,6 +25,7 @@ def arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--allow-host", action="append", default=[], metavar="NAME", help="a name that clients reach the server by"
     )
+    add_options(parser, Filters, only=SITE_FILTERS)
 
 
 def run(args: Namespace) -> None:
@@ -45,6 +50,17 @@ def run(args: Namespace) -> None:
         cause = str(error.strerror).partition(" (")[0]
         raise MatineeError(f"Cannot serve at {address}:{args.port}: {cause}. Try another --port or --host.") from error
     library = open_library(args)
-    note(f"Serving {len(library.films):,} films at http://{address}:{args.port}/ (Ctrl+C stops it)")
+    filters = options(args, Filters)
+    count = size_of_site(library, filters) if filters else len(library.films)
+    note(f"Serving {count:,} films at http://{address}:{args.port}/ (Ctrl+C stops it)")
     del library  # or its file would stay mapped through every rebuild
-    serve(args.library, args.host, args.port, args.workers, args.allow_host)
+    serve(args.library, args.host, args.port, args.workers, args.allow_host, filters)
+
+
+def size_of_site(library: Library, filters: dict[str, Any]) -> int:
+    site = library.limited(**filters).question().on_site()
+    assert site is not None
+    if not len(site.rows):
+        raise MatineeError(" ".join(["There is no film to serve.", *site.notes]))
+    note(*site.notes)
+    return len(site.rows)

@@ -16,6 +16,7 @@ HEADING = "Films like {}"
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("films", nargs="*", metavar="FILM", help=FILM_HELP)
     parser.add_argument("--all", action="store_true", help="a list for every film")
+    parser.add_argument("--profile", metavar="NAME", help="keep to this saved profile's age limit")
     add_options(parser, SimilarOptions, SIMILAR)
     lists.add_output(parser)
 
@@ -23,6 +24,8 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if args.all and args.films:
         raise MatineeError("Name films or give --all, not both.")
+    if args.all and args.profile:
+        raise MatineeError("--all is for nobody in particular. Give --age-limit in place of --profile.")
     names = args.films or ([] if args.all else [ask()])
     library, asked, notes = open_library(args), options(args, SimilarOptions), list[str]()
     if args.all:
@@ -30,7 +33,8 @@ def run(args: Namespace) -> None:
         note(*notes)
         lists.stream(args, library.films, every, "query", HEADING)
     else:
-        lists.show(args, [library.similar(name, **asked) for name in titles(library, names)], "query", HEADING)
+        found = [library.similar(name, profile=args.profile, **asked) for name in titles(library, names)]
+        lists.show(args, found, "query", HEADING)
 
 
 def titles(library: Library, names: list[str]) -> list[str]:

@@ -19,8 +19,9 @@ SUITS = ("family", "teen", "adult")
 # `votes` and `stars` (out of 5) are the catalogue's own figures, apart from any ratings.
 # `model_written` is 1 where facts came from the guide, whose estimates are `reach` (0 to 10) and `liking` (stars).
 NUMBERS = ("year", "runtime", "votes", "stars", "model_written", "reach", "liking")
-# Kept by a build, and never shown: the name of the film's entry in the guide, and the fields that the guide filled.
-BOOKKEEPING = ("guide_entry", "guide_fields")
+COPIES = "owned_copies"  # where the user has the film, as `data.copies` spells it
+# Kept by a build, and never searched: those, the name of the film's entry in the guide, and the fields that it filled.
+BOOKKEEPING = (COPIES, "guide_entry", "guide_fields")
 
 
 @dataclass(frozen=True, eq=False)

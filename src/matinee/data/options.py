@@ -9,6 +9,8 @@ from matinee.data.errors import MatineeError
 from matinee.data.typed import each, require
 
 Metric = Literal["cosine", "adjusted-cosine", "pearson", "euclidean", "jaccard"]
+Choice = Literal["include", "only", "exclude"]  # what to do with one kind of film
+MAX_AGE = 99
 # The options that only some methods read.
 READ_BY = {"fields": "count tfidf", "stop_words": "count tfidf", "metric": "ratings", "co_rated": "ratings"}
 FOR_A_PAIR = ("method", *READ_BY)  # the options that bear on comparing two films
@@ -36,6 +38,8 @@ class Filters:
     person: Sequence[str] = option((), "only films that this person directs or acts in; several must all hold")
     min_rating: float | None = option(None, "a mean rating of at least this, out of 5", 0, 5)
     min_votes: int | None = option(None, "rated by at least this many people", 0, 10**9)
+    owned: Choice = option("include", "the films that you own: only those, or exclude them")
+    age_limit: int | None = option(None, "only films known to suit a viewer of this age", 0, MAX_AGE)
     among: Any = option(None, "choose only from these films")
     exclude: Any = option(None, "never these films")
 
@@ -51,6 +55,8 @@ class Filters:
             require(spec.name, value, str | Iterable[str] | None if takes_several else bound)
             if takes_several:
                 object.__setattr__(self, spec.name, tuple(each(value)))
+            elif spec.type is Choice and value not in get_args(Choice):
+                raise MatineeError(f"{spec.name} is one of {', '.join(get_args(Choice))}, not {value!r}.")
             elif least is not None and not least <= value <= most:
                 raise MatineeError(f"{spec.name.replace('_', '-')} must be from {least} to {most:,}, not {value}.")
         for name in ("genre", "not_genre", "language"):
@@ -92,6 +98,7 @@ class SimilarOptions(ListOptions):
 @dataclass(frozen=True, kw_only=True)
 class RecommendOptions(ListOptions):
     recent: bool = option(False, "follow on from the latest films, not from the whole taste")
+    seen: Choice = option("exclude", "the films that anyone has seen: include them too, or only those")
 
 
 @dataclass(frozen=True, kw_only=True)

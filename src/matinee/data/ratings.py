@@ -30,6 +30,7 @@ class Taste:
     plays: Array
     unwanted: Array = field(default_factory=no_films)  # not watched, and never to be offered
     watchlist: Array = field(default_factory=no_films)
+    age_limit: int | None = None  # holds in every list that is for them
 
     @classmethod
     def of(cls, name: str, films: Any, stars: Any = np.nan, times: Any = 0, plays: Any = 1, **lists: Any) -> Self:
@@ -41,14 +42,17 @@ class Taste:
             column[:] = cells
         keep = len(films) - 1 - np.unique(columns[0][::-1], return_index=True)[1]
         keep = keep[columns[2][keep].argsort(kind="stable")]
-        return cls(name, *(c[keep] for c in columns), **{k: np.asarray(v, np.int32) for k, v in lists.items()})
+        marked: dict[str, Any] = {kind: np.asarray(rows, np.int32) for kind, rows in lists.items()}
+        kept: dict[str, Any] = {field: column[keep] for field, column in zip(ENTRIES, columns, strict=True)}
+        return cls(name, **kept, **marked)
 
     def having(self, opinions: Mapping[int, float]) -> "Taste":
         """With these stars for these films, as the latest. 0 stars marks a film whose like is to be avoided."""
         now = int(self.times.max(initial=0))
         more = Taste.of("", list(opinions), list(opinions.values()), now + 1 if now else 0)
         columns = (np.concatenate([getattr(self, column), getattr(more, column)]) for column in ENTRIES)
-        return Taste.of(self.name, *columns, unwanted=self.unwanted, watchlist=self.watchlist)
+        both = Taste.of(self.name, *columns)
+        return replace(self, **{column: getattr(both, column) for column in ENTRIES})
 
     def __len__(self) -> int:
         return len(self.films)

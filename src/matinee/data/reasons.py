@@ -21,6 +21,11 @@ def listed(names: Sequence[str]) -> str:
     return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
+def counted(count: int, noun: str = "film") -> str:
+    """As in "1 film" and "2,000 films"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 @dataclass(frozen=True)
 class Reason:
     """The person's films that lead to a pick, if any, and a remark on the pick."""

@@ -33,7 +33,9 @@ class Current:
         if stamp != self._loaded:
             with self._lock:
                 if folder.manifest() != self.library.manifest:
-                    self.library = Library.load(folder)
+                    latest = Library.load(folder)
+                    latest.site = self.library.site
+                    self.library = latest
                 self._loaded = stamp
 
 

@@ -13,6 +13,7 @@ from typing_extensions import TypedDict
 from matinee.data.entries import MAX_PLAYS, Entry, Kind
 from matinee.data.errors import NotFoundError
 from matinee.data.films import Film
+from matinee.data.options import MAX_AGE
 from matinee.library import Library
 from matinee.store.profiles import MARKS, SavedFilm
 from matinee.store.profiles.layers import FilmState
@@ -58,6 +59,11 @@ class ProfileFilm(TypedDict):
 
 class ProfileFilms(TypedDict):
     films: list[ProfileFilm]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+    age_limit: int | None = Field(ge=0, le=MAX_AGE, description="its films must be known to suit this age")
 
 
 class Named(TypedDict):
@@ -135,6 +141,19 @@ def ensure(library: CurrentLibrary, name: str) -> Json:
 def delete(library: CurrentLibrary, name: str) -> Json:
     """Delete a profile with all that it holds."""
     library.profiles.delete(name)
+    return Json({"changed": 1})
+
+
+@router.get("/profiles/{name}/settings", response_model=Settings)
+def settings(library: CurrentLibrary, name: str) -> Json:
+    """What holds in every list for the profile, and for any group that includes it."""
+    return Json({"age_limit": library.profiles.age_limit(name)})
+
+
+@router.put("/profiles/{name}/settings", response_model=schemas.Changed)
+def configure(library: CurrentLibrary, name: str, settings: Settings, create: Create = True) -> Json:
+    """Set the age limit, or lift it with null."""
+    library.profiles.limit_age(name, settings.age_limit, create=create)
     return Json({"changed": 1})
 
 

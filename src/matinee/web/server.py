@@ -38,8 +38,10 @@ class SharingLoop(asyncio.SelectorEventLoop):
         return await super().create_server(*args, sock=_SharedSocket(fileno=sock.dup().detach()), **options)
 
 
-def serve(library: str | None, host: str, port: int, workers: int, hosts: Collection[str]) -> None:
-    os.environ[SETTINGS] = json.dumps([library, [host, *hosts]])
+def serve(
+    library: str | None, host: str, port: int, workers: int, hosts: Collection[str], filters: dict[str, Any]
+) -> None:
+    os.environ[SETTINGS] = json.dumps([library, [host, *hosts], filters])
     with ExitStack() as stack:
         if workers > 1:
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(TemporaryDirectory(prefix="matinee-"))
@@ -73,7 +75,9 @@ def worker() -> ASGIApp:
 
     Thread(target=_end_with_parent, daemon=True).start()
     threadpool_limits(1)  # an answer is many small products, and the other cores are for other workers
-    library, hosts = json.loads(os.environ[SETTINGS])
+    library, hosts, filters = json.loads(os.environ[SETTINGS])
     # A server that began on the starter moves on to the user's own library once there is one.
     watch = None if opening.named(library) == opening.STARTER else opening.folder(library)
-    return create_app(opening.open(library), os.environ.get("MATINEE_TOKEN", "").strip(), hosts, watch)
+    opened = opening.open(library)
+    served = opened.limited(**filters) if filters else opened
+    return create_app(served, os.environ.get("MATINEE_TOKEN", "").strip(), hosts, watch)

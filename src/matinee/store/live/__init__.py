@@ -158,7 +158,8 @@ class Live:
     def _read_taste(self, profile: str, revision: str | None, finder: Finder) -> Taste:
         """`revision` is here to be part of the cache's key."""
         saved, rows = self.profiles.matched(profile, finder)
-        return without_namesakes(entries.taste(profile, saved, rows), saved, self.profiles.judge(saved, finder))
+        taste = without_namesakes(entries.taste(profile, saved, rows), saved, self.profiles.judge(saved, finder))
+        return replace(taste, age_limit=self.profiles.age_limit(profile))
 
     def user(self, id: str, view: View) -> Taste:
         taste = self._user(id, view)

@@ -13,6 +13,7 @@ from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film
 from matinee.data.finder import Finder
 from matinee.data.matching import Match
+from matinee.data.options import Filters
 from matinee.data.typed import typed
 from matinee.store.database import Database, Row, Session, storable
 from matinee.store.folder import token
@@ -26,6 +27,7 @@ from matinee.store.profiles.tables import ENTRIES, checked
 MARKS: dict[str, Kind] = {"seen": "watched", "watchlist": "watchlist", "not-interested": "not interested"}
 IMPORT_ID_LENGTH = 8  # short enough to type
 SUGGESTED_NAMES = 10
+AGE_LIMIT = "age_limit"  # among the settings
 INCOMING = "incoming"  # the origin of a service's new entries, while they are compared with its old ones
 Query = Callable[..., list[Row]]  # runs a statement, on its own or within a transaction
 Step = Callable[[Stack, Entry, int], Stack]  # from a film's stack, the film and the time, to its new stack
@@ -88,6 +90,16 @@ class Profiles:
             kept = {setting: value for setting, value in changed.items() if value is not None}
             session.run("UPDATE matinee_profiles SET settings = ? WHERE name = ?", json.dumps(kept), checked(name))
             tables.touch(session, checked(name))
+
+    def age_limit(self, name: str) -> int | None:
+        age: int | None = self.settings(name).get(AGE_LIMIT)
+        return age
+
+    @typed
+    def limit_age(self, name: str, age: int | None, *, create: bool = True) -> None:
+        """Keep every list for this profile, alone or in a group, to films known to suit the age. None lifts it."""
+        checked_age = Filters(age_limit=age).age_limit
+        self.configure(name, {AGE_LIMIT: None if checked_age is None else int(checked_age)}, create=create)
 
     # Reading
 
