@@ -313,6 +313,7 @@ def test_opinions_as_people_log_them(saved, text, heat, alien):
         ("wishlist.txt", "Heat", {"kind": "watchlist"}, "watchlist"),
         ("a.csv", "Title,Rating,Votes\nHeat,8.3,700000", {"columns": {"average": "Rating"}}, "watched"),
         ("a.csv", "Title,Note\nHeat,4\nFar Off,2", {"columns": {"rating": "Note"}}, 4),
+        ("a.csv", "Who,Title,Rating\nAnn,Heat,4\nBob,Heat,4", {"columns": {"ignore": "Who"}}, 4),
         ("a.csv", "Obra,Year,Rating\nHeat,1995,4", {"columns": {"title": "Obra"}}, 4),
         ("a.csv", "Title,Rating\nHeat,4\nFar Off,3\nNear By,45", {"scale": 5}, 4),
         ("a.csv", "Title,Status\nHeat,lent out\nFar Off,watched", {"events": {"lent out": "watched"}}, "watched"),
@@ -323,6 +324,13 @@ def test_a_history_in_doubt_asks(saved, name, text, answer, meant):
         read_history(saved(text, name))
     assert [asked.value.option] == list(answer)
     assert said(saved(text, name), **answer) == {HEAT: meant}
+
+
+@pytest.mark.parametrize(
+    "text", ["Film,Rating\n1917,4\n300,3", "Title,Note,Recommended by\n1917,soon,Ann\n300,long,Bo"]
+)
+def test_an_ordinary_table_needs_no_answers(saved, text):
+    assert [entry.title for entry in read_history(saved(text)).entries] == ["1917", "300"]
 
 
 def test_one_slip_among_ten_ratings_is_reported(saved):

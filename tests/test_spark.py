@@ -142,6 +142,25 @@ def test_untidy_ratings_are_read_as_on_one_machine(spark, tmp_path, monkeypatch)
 
 
 @slow
+def test_events_and_accounts_are_read_as_on_one_machine(spark):
+    events = ["watch", "like", "impression", "dislike", "watch"]
+    rows = [
+        (f"home {home}", profile, film, events[(home + film) % 5], 3 if (profile + film) % 4 == 0 else 100)
+        for home in range(4)
+        for profile in (1, 2)
+        for film in range(1, 9)
+    ]
+    rows.append(("home 0", 1, 99_999, "impression", 0))
+    frame = spark.createDataFrame(rows, "account_id string, profile_id int, item int, event string, pct_watched int")
+    local, ours = matinee.build(planted.films(), frame.toPandas()), matinee.build(planted.films(), frame)
+    assert (len(ours.fitted.ratings), len(ours.films)) == (8, len(local.films))
+    for name, array in local.fitted.ratings.arrays().items():
+        np.testing.assert_array_equal(ours.fitted.ratings.arrays()[name], array, name)
+    with pytest.raises(matinee.AmbiguousError, match="--event ping="):
+        matinee.build(planted.films(), frame.replace("like", "ping"))
+
+
+@slow
 def test_the_manuals_examples_run(spark, standalone, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     viewings = planted.ratings().rename(columns={"userId": "user_id", "movieId": "movie_id"})

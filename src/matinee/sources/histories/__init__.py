@@ -102,7 +102,7 @@ class HistoryReader:
             settled = self._settled(roles, meaning, own, is_alone)
             reader = RecordReader(roles, self.service, settled, own, self.notes)
             records += reader.records()
-            if self.service is PLAIN and self.purpose != "list":
+            if own and self.service is PLAIN and self.purpose != "list":
                 self._describe(reader)
         return records
 
@@ -143,6 +143,7 @@ class HistoryReader:
         if not questions.is_about_films(roles):
             raise questions.not_about_films(roles)
         if self.purpose != "list":
+            questions.check_whose(roles)
             questions.check_opinions(roles)
             questions.check_own_rating(roles)
             return

@@ -152,8 +152,8 @@ PLAIN = Service("list", lambda has: False, has_our_ids=True)  # any other table 
 # One of Matinee's own lists, whose scores are no ratings and whose people have not seen its films.
 PICKS = Service(
     "list",
-    lambda has: {"rank", "id", "score"} <= has,
-    fields={IGNORE: ["score", "user", "predicted"]},
+    lambda has: {"rank", "id", "score"} <= has or {"row", "id", "status", "line"} <= has,
+    fields={IGNORE: ["score", "user", "predicted", "status"]},
     has_our_ids=True,
 )
 SERVICES = (

@@ -18,6 +18,7 @@ from matinee.sources.tables.values import is_blank
 Fields = dict[str, list[str]]  # a field, and the columns that hold it
 HONORIFICS = frozenset(("mr", "mrs", "ms", "miss", "dr", "mx", "prof"))
 DESCRIPTIONS = ("genres", "overview", "director", "cast")
+MOST_PERCENT = 200  # of a film; a viewer who rewinds passes 100
 EARLIEST_TIME = 10**8  # in 1973. A smaller number is a length of time, or a count
 
 
@@ -153,8 +154,10 @@ def _assign_personal(roles: Roles) -> None:
     unknown = [column for column in roles.unused if field_headed(column) in (None, "watchlist", "seen", "liked")]
     if telling := [column for column in unknown if _holds_only_events(roles.filled(column))]:
         _assign(roles, "event", telling)
-    if "account" in roles and "account" not in roles.given and not _are_profiles_of_accounts(roles):
-        del roles.fields["account"]
+    if "account" in roles and "account" not in roles.given:
+        is_profile = roles.column("user") in headings.PROFILES.split()
+        if not (is_profile and spans_accounts(roles, roles.column("account"))):
+            del roles.fields["account"]
 
 
 def _assign_film(roles: Roles, is_personal: bool) -> None:
@@ -177,7 +180,10 @@ def _id_headings(roles: Roles, is_personal: bool) -> list[str]:
     """A column headed `movie` or `film` holds ids if they are numbers, or if the titles are elsewhere."""
     usual = list(HEADINGS["id"])
     free = roles.unused
-    usual += [name for name in ("movie", "film") if name in free and ("title" in free or _numeric(roles.filled(name)))]
+    is_typed = is_personal and "user" not in roles  # in a person's own list, 1917 is a title
+    for name in ("movie", "film"):
+        if name in free and ("title" in free or (_numeric(roles.filled(name)) and not is_typed)):
+            usual.append(name)
     if is_personal:  # a bare `id` numbers the rows of a log, if anything else names the film
         usual.sort(key="id".__eq__)
     return usual
@@ -201,48 +207,56 @@ def _settle_id(roles: Roles, is_history: bool) -> None:
         del roles.fields["id"]
 
 
-def _are_profiles_of_accounts(roles: Roles) -> bool:
-    """Whether profiles are numbered or named afresh in each account."""
-    if roles.column("user") not in headings.PROFILES.split():
-        return False
-    profiles = roles.table.sample[roles.column("user")]
-    accounts = roles.table.sample[roles.column("account")]
-    return len(set(zip(accounts, profiles, strict=True))) > len(set(profiles))
+def spans_accounts(roles: Roles, accounts: str) -> bool:
+    """Whether one id occurs under several accounts, as when people are numbered or named afresh in each."""
+    sample = roles.table.sample
+    pairs = {pair for pair in zip(sample[accounts], sample[roles.column("user")], strict=True) if all(pair)}
+    return len(pairs) > len({person for _, person in pairs})
 
 
 def _fits(roles: Roles, name: str, column: str) -> bool:
     """Whether the cells bear out the heading. Many headings can mean two things."""
     cells = roles.filled(column)
     if name == "event":
-        return bool(headings.ALWAYS_EVENTS.fullmatch(column)) or _mostly(cells, opinions.event_of, if_empty=False)
+        return _are_events(column, cells)
     if name == "rating":
         # A log's ratings that cannot be read must stop the reading, and so they keep their role.
-        return _mostly(cells, is_rating) or ("user" in roles and column != "stars" and "score" not in roles.unused)
+        return mostly(cells, is_rating) or ("user" in roles and column != "stars" and "score" not in roles.unused)
     if name == "title":
         is_number = column in ("movie", "film") and _numeric(cells) and "user" in roles
-        return not is_number and not _mostly(cells, lambda cell: plain(cell) in HONORIFICS, if_empty=False)
+        return not is_number and not mostly(cells, lambda cell: plain(cell) in HONORIFICS, if_empty=False)
     if name in ("cast", "review"):
         return not _numeric(cells) or (not cells and column != "stars")
     if name in ("liked", "favourite", "disliked"):
-        return _mostly(cells, lambda cell: cell == "-1" or opinions.verdict_stars(cell), share=0.9)
+        share = 1 if column == "likes" else 0.5  # that heading may count other people's likes, mostly 0 and 1
+        return mostly(cells, lambda cell: cell == "-1" or opinions.verdict_stars(cell), share)
     if name in ("seen", "watchlist"):
-        return _mostly(cells, lambda cell: opinions.truth(cell) is not None, share=0.9, if_empty=False)
+        return mostly(cells, lambda cell: opinions.truth(cell) is not None, if_empty=False)
     if name == "progress":
-        return _mostly(cells, lambda cell: 0 <= mark_of(cell).score < 200, share=0.9, if_empty=False)
+        return mostly(cells, lambda cell: 0 <= mark_of(cell).score < MOST_PERCENT, if_empty=False)
     if name == "clock":
-        return roles.has_any(headings.TIMES) and _mostly(cells, dates.CLOCK.fullmatch, if_empty=False)
+        return roles.has_any(headings.TIMES) and mostly(cells, dates.CLOCK.fullmatch, if_empty=False)
     if name in headings.TIMES and column in ("time", "rated", "watched", "seen"):
-        return _mostly(cells, lambda cell: dates.second(cell) > EARLIEST_TIME)
+        return mostly(cells, lambda cell: dates.second(cell) > EARLIEST_TIME)
     return True
 
 
-def _mostly(cells: Sequence[str], holds: Callable[[str], object], share: float = 0.5, if_empty: bool = True) -> bool:
+def _are_events(column: str, cells: Sequence[str]) -> bool:
+    """A column of statuses that are not known keeps its role, so that they are asked about."""
+    if headings.ALWAYS_EVENTS.fullmatch(column):
+        return True
+    if column in ("status", "list", "shelf") and any(map(opinions.event_of, set(cells))):
+        return True
+    return (column == "status" and len(set(cells)) > 1) or mostly(cells, opinions.event_of, if_empty=False)
+
+
+def mostly(cells: Sequence[str], holds: Callable[[str], object], share: float = 0.5, if_empty: bool = True) -> bool:
     verdicts = {cell: bool(holds(cell)) for cell in set(cells)}
     return sum(map(verdicts.__getitem__, cells)) >= share * len(cells) if cells else if_empty
 
 
 def _numeric(cells: Sequence[str]) -> bool:
-    return _mostly(cells, lambda cell: not math.isnan(mark_of(cell).score))
+    return mostly(cells, lambda cell: not math.isnan(mark_of(cell).score))
 
 
 def _holds_only_events(cells: Sequence[str]) -> bool:

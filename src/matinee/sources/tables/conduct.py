@@ -41,7 +41,7 @@ def events_of(roles: Roles, name: str, cells: Sequence[str]) -> list[Event]:
     if name == "seen":  # where only the seen are ticked, a blank is a no
         blank_is_no = all(map(opinions.truth, roles.filled(roles.column(name))))
         unseen = (opinions.truth(cell) is False or (blank_is_no and is_blank(cell)) for cell in cells)
-        no: Event = "abandoned" if roles.column(name) in ("completed", "finished") else "watchlist"
+        no: Event = "abandoned" if roles.column(name).endswith(("completed", "finished")) else "watchlist"
         return [no if is_unseen else "watched" for is_unseen in unseen]
     ticked = cast(Event, "liked" if name == "favourite" else name)
     return [ticked if opinions.truth(cell) or opinions.event_of(cell) == ticked else "watched" for cell in cells]
@@ -82,7 +82,9 @@ def _thumbs(roles: Roles, cells: Sequence[str]) -> list[Event]:
 def _whole_film(roles: Roles) -> float:
     """What a column of progress reads when a film has been watched to its end: 1 or 100."""
     column = roles.column("progress")
-    shares = [mark_of(cell).score for cell in roles.filled(column)]
+    sample = roles.sample or roles.table.sample
+    rows = zip(sample[column], sample[roles.column(roles.key)], strict=True)
+    shares = [mark_of(cell).score for cell, film in rows if film]  # a row of totals names no film
     if re.search("ratio|fraction", column) and not re.search("percent|pct", column):
         return 100 if 2 * sum(share > LARGEST_FRACTION for share in shares) > len(shares) else 1
     return 100 if any(share >= LARGEST_FRACTION for share in shares) else 1

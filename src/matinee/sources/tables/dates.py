@@ -85,7 +85,7 @@ def _time(text: str, day_first: bool) -> float:
 
 def _counted(value: float) -> float:
     if SPREADSHEET_DAYS[0] < value < SPREADSHEET_DAYS[1]:
-        return (value - SPREADSHEET_EPOCH) * DAY
+        return round((value - SPREADSHEET_EPOCH) * DAY)
     while value >= FINER_THAN_SECONDS:
         value /= 1000
     return value

@@ -9,8 +9,9 @@ PROFILES = "profileid profile profilename"  # these may be numbered afresh in ea
 
 _HEADINGS = {
     "user": f"userid user customerid customer personid {PROFILES} memberid accountid visitorid viewerid viewer "
-    "username uid critic reviewer person member clientid client subscriberid subscriber reviewerid raterid rater",
-    "account": "accountid account householdid household subscriptionid",
+    "username uid critic reviewer person member clientid client subscriberid subscriber reviewerid raterid rater "
+    "visitor",
+    "account": "accountid account householdid household subscriptionid tenantid tenant",
     "id": f"{FILM_IDS} id sku item",
     "title": "title movietitle filmtitle primarytitle seriestitle moviename filmname titlename showtitle movie film "
     "name originaltitle englishtitle films movies titles titel titre titolo titulo título tytuł",
@@ -42,7 +43,7 @@ _HEADINGS = {
     "disliked": "disliked dislike isdisliked thumbsdown",
     "event": "eventtype event eventname actiontype action interactiontype interaction behavior behaviour behaviortype "
     "watchstatus activity activitytype status state kind type list shelf category",
-    "seen": "seen watched viewed iswatched haswatched completed finished",
+    "seen": "seen watched viewed iswatched haswatched completed iscompleted finished isfinished",
     "watchlist": "watchlist onwatchlist inwatchlist towatch wanttosee wanttowatch",
     "progress": "percentwatched watchedpercent watchpercent watchedpercentage watchpercentage percentagewatched "
     "pctwatched watchedpct watchpct percentviewed percentcomplete percentcompleted completionpercent completionpct "
@@ -84,7 +85,11 @@ SOUNDS_LIKE_AN_OPINION = re.compile(
     r"rating|rated|^rate$|score|stars|like|thumb|^vote$|grade|^marks?$|feedback|opinion|verdict|sentiment|reaction"
     r"|prefer|recommend|enjoy|^label$|^value$|^note$|^nota$|^voto$|wertung|ocena|betyg|percent|pct|progress|complet"
 )
-SOUNDS_LIKE_A_PERSON = re.compile(r"user|cust|client|viewer|member|person|account|shopper|patron|guest|who|name")
+SOUNDS_LIKE_A_VERDICT = re.compile(r"rating|grade|feedback|opinion|verdict|sentiment|reaction|thumb|liked")  # in words
+SOUNDS_LIKE_A_PERSON = re.compile(
+    r"(user|cust|customer|client|viewer|watcher|member|person|account|acct|shopper|patron|guest|subscriber|profile)"
+    r"(id|no|nr|num|number|ref|key|code|name|hash|uuid|email)?|who|whose|login|(rated|watched|seen)by"
+)
 # Small numbers that are no opinions.
 COUNTS_SOMETHING_ELSE = re.compile(
     r"^_|unnamed|id$|^(row|line|no|nr|num|number|n)$|index|rank|position|order|season|episode|disc|day|week|month|hour|age"

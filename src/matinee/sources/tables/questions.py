@@ -8,7 +8,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.reading import IGNORE, ambiguous
 from matinee.data.titles import split_year
 from matinee.sources.tables import headings
-from matinee.sources.tables.columns import DESCRIPTIONS, Roles, field_headed
+from matinee.sources.tables.columns import DESCRIPTIONS, Roles, field_headed, mostly, spans_accounts
 from matinee.sources.tables.headings import OPINIONS, TIMES
 from matinee.sources.tables.scales import mark_of
 from matinee.sources.tables.values import number
@@ -17,7 +17,10 @@ ONLY_FILMS_HAVE = ("director", "cast", "imdb", "tmdb", "poster", "tagline", "cre
 ONLY_FILMS_ARE_HEADED = re.compile(r"genres?|plot.*|synopsis|overview|runtime.*|release.*|(movie|film).*|showid")
 NAMED_FOR_FILMS = re.compile(r"film|movie|title|catalog|item|video|watch|seen", re.IGNORECASE)
 LOG_REPEATS = 0.2  # a table in which this share of the rows repeat a film is no catalogue
+HIGHEST_MARK = 100
 HIGHEST_SMALL_MARK = 10
+NEARLY_ALL = 0.8
+LONGEST_LABEL = 20  # characters
 
 
 def is_about_films(roles: Roles) -> bool:
@@ -63,29 +66,44 @@ def check_catalogue(roles: Roles) -> None:
     """A log whose column of people has an unknown heading would read as a catalogue."""
     if roles.has_any(DESCRIPTIONS):
         return
-    of_a_person = [column for column in roles.unused if field_headed(column) in (*OPINIONS, *TIMES)]
-    candidates = [column for column in roles.unused if not field_headed(column) and roles.filled(column)]
+    check_whose(roles)
     sample = roles.table.sample
     films = list(zip(*(sample[roles.column(name)] for name in (roles.key, "year") if name in roles), strict=True))
     films_repeat = len(set(films)) < (1 - LOG_REPEATS) * len(films)
-    if "rating" not in roles and not (films_repeat and (of_a_person or len(roles.table.columns) == 2)):
-        return
-    for column in sorted(candidates, key=lambda column: not headings.SOUNDS_LIKE_A_PERSON.search(column)):
-        values_repeat = len(set(sample[column])) < len(films)
-        sounds_like_one = headings.SOUNDS_LIKE_A_PERSON.search(column) or column.endswith("id")
-        if (films_repeat and "rating" in roles) or (sounds_like_one and values_repeat):
-            question = "may say who each row is by, which would make the table one of ratings. Does it?"
-            raise _ask(roles, column, question, {"user": "yes, it names people"})
+    says_what_was_done = "rating" in roles or any(field_headed(each) in (*OPINIONS, *TIMES) for each in roles.unused)
+    for column in _unknown_columns(roles) if says_what_was_done else ():
+        ids_repeat = column.endswith("id") and len(set(sample[column])) < len(films)
+        if ids_repeat or (films_repeat and ("rating" in roles or column.endswith("id"))):
+            raise _ask_whose(roles, column)
+
+
+def check_whose(roles: Roles) -> None:
+    """Several people would be taken for one, or for nobody."""
+    for column in _unknown_columns(roles) if "user" not in roles else ():
+        if headings.SOUNDS_LIKE_A_PERSON.fullmatch(column) and len(set(roles.filled(column))) > 1:
+            raise _ask_whose(roles, column)
+
+
+def _ask_whose(roles: Roles, column: str) -> MatineeError:
+    return _ask(roles, column, "may say whose each row is. Does it?", {"user": "yes, it names people"})
+
+
+def _unknown_columns(roles: Roles) -> list[str]:
+    return [column for column in roles.unused if not field_headed(column) and roles.filled(column)]
 
 
 def check_log(roles: Roles) -> None:
-    """A bare `id` that counts the rows is not the film's, if another column may be."""
+    """Its film, its person and its opinion must each be beyond doubt. A bare `id` may only count the rows."""
     ids = roles.filled("id") if roles.column("id") == "id" and "id" not in roles.given else []
-    others = [column for column in roles.unused if not field_headed(column) and roles.filled(column)]
+    others = _unknown_columns(roles)
     if others and len(ids) > 1 and len(set(ids)) == len(ids):
         question = f"{roles.table.path}: the column {roles.heading('id')!r} may only number the rows."
         choices = {f"id={heading}": heading for heading in map(roles.table.heading, [*others, "id"])}
         raise ambiguous(f"{question} Which column names the film?", "columns", choices)
+    for column in roles.unused:
+        if column in headings.HEADINGS["account"] and spans_accounts(roles, column):
+            question = f"has one {roles.heading('user')} under several of its values. Are those different people?"
+            raise _ask(roles, column, question, {"account": "yes, each numbers its people afresh"})
     check_opinions(roles)
 
 
@@ -102,16 +120,18 @@ def check_opinions(roles: Roles) -> None:
 
 
 def _may_be_opinions(column: str, cells: Sequence[str]) -> bool:
-    distinct = set(cells)
-    if len(distinct) < 2:
+    if len(set(cells)) < 2:
         return False
-    marks = [mark_of(cell) for cell in distinct]
-    if all(mark.top and mark.score >= 0 for mark in marks):  # as in 8/10 or ★★★
+    if mostly(cells, lambda cell: mark_of(cell).top and mark_of(cell).score >= 0):  # as in 8/10 or ★★★
         return True
-    are_verdicts = all(map(opinions.verdict_stars, distinct))
+    are_verdicts = all(map(opinions.verdict_stars, set(cells)))
     if headings.SOUNDS_LIKE_AN_OPINION.search(column) and not column.startswith(("meta", "rotten", "critic")):
-        return are_verdicts or all(abs(mark.score) <= 100 for mark in marks) or max(map(len, distinct)) <= 2
-    are_small = all(abs(mark.score) <= HIGHEST_SMALL_MARK for mark in marks)
+        if are_verdicts or mostly(cells, lambda cell: abs(number(cell)) <= HIGHEST_MARK):
+            return True
+        is_worded = not any(map(str.isdecimal, "".join(cells)))
+        are_labels = is_worded and max(map(len, cells)) <= LONGEST_LABEL  # such as "B+" or "loved it", and no reviews
+        return are_labels and bool(headings.SOUNDS_LIKE_A_VERDICT.search(column))
+    are_small = mostly(cells, lambda cell: abs(number(cell)) <= HIGHEST_SMALL_MARK, share=NEARLY_ALL)
     counts_rows = list(map(number, cells)) in (list(range(len(cells))), list(range(1, len(cells) + 1)))
     return are_small and not are_verdicts and not counts_rows and not headings.COUNTS_SOMETHING_ELSE.search(column)
 
