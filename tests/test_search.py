@@ -41,6 +41,11 @@ def library(folder):
         ("It", [7], "this title"),
         ("id:6", [6], "this title"),
         ("the verdcit room", [3], "a title like this"),
+        ("verdikt ro", [3], "a title like this"),
+        ("deep obit return", [5], "a title like this"),
+        ("lind", [3, 2], "directed by Bo Lind"),
+        ("Holt Cy", [4, 5], "directed by Cy Holt"),
+        ("zoe ruis", [1, 4], "with Zoë Ruiz"),
         ("deep or", [4, 5], "the title starts so; matches deep"),
         ("ann vale", [1, 3, 2], "directed by Ann Vale"),
         ("ZOE RUIZ", [1, 4], "with Zoë Ruiz"),
@@ -56,6 +61,33 @@ def test_titles_people_and_descriptions(library, text, ids, why):
     assert [pick.film.id for pick in picks][: len(ids)] == ids
     assert picks[0].why == why
     assert all(0 < pick.score < 1 for pick in picks)
+
+
+def test_a_director_comes_before_lesser_namesakes_but_a_common_word_is_no_surname():
+    films = [(f"Film {n}", "Aki Kurosawa", "", "A winter tale.", 100 * n) for n in range(1, 8)]
+    films += [("Kurosawa", "Al Winter", "", "A portrait.", 5), ("Cameo", "Bo Lind", "Aki Kurosawa", "A hit.", 5000)]
+    library = matinee.build(pd.DataFrame(films, columns=["title", "director", "cast", "overview", "votes"]))
+    expected = ["Film 7", "Film 6", "Film 5", "Film 4", "Film 3", "Kurosawa", "Film 2", "Film 1", "Cameo"]
+    assert [pick.film.title for pick in library.search("kurosawa")] == expected
+    for text in ("kurosowa", "Kurosawa Aki"):
+        assert [pick.film.title for pick in library.search(text, n=5)] == expected[:5]
+    assert library.search("winter")[0].why == "matches winter"
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("The Walrus Keeper", "No film called 'The Walrus Keeper' is in this library."),
+        ("Harbour (2024)", "No film in this library has exactly the title"),
+        ("Harbour", ""),
+        ("cy holt", ""),
+        ("a keeper of a lighthouse makes friends with a walrus", ""),
+    ],
+)
+def test_an_absent_film_is_said_to_be_absent(library, text, note):
+    notes = " ".join(library.search(text).notes)
+    assert notes.startswith(note)
+    assert bool(notes) == bool(note)
 
 
 def test_filters_hold_even_for_an_exact_title(library):

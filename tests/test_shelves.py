@@ -1,8 +1,13 @@
+from contextlib import suppress
+
 import numpy as np
 import pytest
 
+import matinee
+from matinee.data.entries import Entry
 from matinee.data.options import RecommendOptions
 from matinee.data.ratings import Taste
+from matinee.pipeline.methods import SIMILAR
 from matinee.web import shelves
 
 
@@ -57,6 +62,32 @@ def test_taste_in_figures(starter):
     assert (figures["watched"], figures["mean"], figures["histogram"]) == (3, 4.25, {"3.5": 1, "5": 1})
     assert figures["directors"]["Ridley Scott"] == 2
     assert figures["decades"] == {"1970s": 1, "1990s": 1, "2000s": 1}
+
+
+def test_films_outside_the_library_count(starter):
+    starter.profiles.add("me", [Entry("Heat", 1995, stars=5), Entry("No Such Picture", 1921, stars=2)])
+    figures = shelves.taste_figures(starter, starter.taste("me"), starter.profiles.films("me", starter.finder))
+    assert (figures["watched"], figures["outside"], figures["mean"]) == (2, 1, 3.5)
+    assert figures["decades"] == {"1920s": 1, "1990s": 1}
+
+
+def test_the_methods_on_offer_are_those_that_work(starter, tmp_path):
+    (tmp_path / "films.csv").write_text("id,title\n1,First Light\n2,Second Light\n")
+    for library in (starter, matinee.build(tmp_path / "films.csv")):
+        working = []
+        for method in SIMILAR:
+            with suppress(matinee.MatineeError):
+                library.similar(library.films[0], method=method)
+                working.append(method)
+        assert shelves.choices(library.fitted)["methods"] == working
+
+
+def test_the_guides_estimates_are_not_shown_as_facts_or_ratings(starter):
+    assert not {"reach", "liking"} & starter.info()["coverage"].keys()
+    newest = starter.films[np.nanargmax(starter.films.number("year") * (starter.films.number("liking") > 0))]
+    details = shelves.details(starter, newest)
+    assert details["votes"] == 0
+    assert np.isnan(details["stars"])
 
 
 def test_someone_with_no_films(starter):

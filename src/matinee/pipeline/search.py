@@ -1,16 +1,12 @@
-"""Films by title, person or description."""
-
-import re
-from contextlib import suppress
+"""Films by title, person or description: each gets points for how it fits the query, and the most points win."""
 
 import numpy as np
 
 from matinee.data import titles
 from matinee.data.arrays import Array
-from matinee.data.errors import MatineeError, NotFoundError
+from matinee.data.errors import NotFoundError
 from matinee.data.films import Film
-from matinee.data.finder import IMDB_ID, LONGEST, Finder
-from matinee.data.names import AKA
+from matinee.data.finder import Finder
 from matinee.data.options import SearchOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import Ratings, Taste
@@ -23,119 +19,153 @@ from matinee.models.item_stats import ItemStats
 from matinee.models.stems import stems_of
 from matinee.pipeline.group import utility_by_place
 from matinee.pipeline.hybrid import HybridRecommender
+from matinee.pipeline.people import Person, is_full_name
+from matinee.pipeline.query import FEW_STEMS, Query, TitleMatch, parse
 from matinee.pipeline.rerank import best, depth, rerank
 
-# A score is a sum of points. Words bring their BM25; the rest were set on the queries marked "tune" in benchmarks/.
-POINTS = {"meaning": 50.0, "fame": 12.0, "person": 15.0, "decade": 12.0, "taste": 6.0}
-TITLE_POINTS = {"this title": 60.0, "a title like this": 30.0, "the title starts so": 6.0}
-FEW_WORDS = 4  # fewer count as this many, so that a lone word is not outvoted by fame
+# Words bring their BM25. The other points were set on the queries marked "tune" in benchmarks/.
+MEANING_POINTS = 50.0
+FAME_POINTS = 12.0
+PERSON_POINTS = 15.0
+DECADE_POINTS = 12.0
+TASTE_POINTS = 6.0
+TITLE_POINTS = {TitleMatch.EXACT: 60.0, TitleMatch.NEAR: 30.0, TitleMatch.START: 6.0}
 HALF = 30.0  # the points that show as a score of 0.5
-CLOSE = 0.2  # in meaning
 CANDIDATES = 200  # looked at closely for names and taste
-
-
-class Query:
-    """A text, and the points that it gives each film."""
-
-    def __init__(self, fitted: Fitted, finder: Finder, text: str, allowed: Array, count: int) -> None:
-        self.fitted, self.spaced, self.titled = fitted, _spaced(text), _titled(finder, text)
-        stems = [] if _is_id(text) else list(dict.fromkeys(filter(None, stems_of(words.split(text)))))
-        self.points, self.rarities = fitted.cached(bm25.BM25).score(stems)
-        self.points *= max(1, FEW_WORDS / max(1, len(stems)))
-        rows = np.flatnonzero((self.points > 0) & allowed)
-        rows = best(rows, self.points[rows], count)[0]
-        self.closeness = fitted.cached(MeaningSearch).closeness(text if stems else "", allowed, count, rows)
-        self.points += POINTS["meaning"] * self.closeness
-        people = {row: {name for f in CREDITS for name in self.people(fitted.films[row], f)} for row in rows.tolist()}
-        most = self.points.max(initial=0)
-        for row, names in people.items():
-            if self.spaced in map(_spaced, names):  # all of a person's films fit the name equally
-                self.points[row] = most
-            self.points[row] += POINTS["person"] * len(names)
-        # In a longer text, a decade is more likely when the story is set.
-        self.decade = _decade(text) if len(stems) <= FEW_WORDS else None
-        if self.decade:
-            then = fitted.films.number("year") // 10 * 10 == self.decade
-            self.points[then & ((self.points > 0) | (len(stems) == 1))] += POINTS["decade"]
-        for row, how in self.titled.items():
-            self.points[row] += TITLE_POINTS[how]
-
-    def people(self, film: Film, field: str) -> list[str]:
-        """Those whom the text names in full. A name of one word, such as Sting, must be the whole text."""
-        names = ((name, _spaced(name)) for name in film.values(field))
-        return [name for name, spaced in names if (spaced in self.spaced if " " in name else spaced == self.spaced)]
-
-    def why(self, row: int) -> list[str]:
-        film, how = self.fitted.films[row], self.titled.get(row, "")
-        if TITLE_POINTS.get(how, 0) >= HALF:
-            return [how]
-        people = {field: names for field in CREDITS if (names := self.people(film, field))}
-        phrases = [how, *(CREDITS[field].format(listed(names)) for field, names in people.items())]
-        told = set(stems_of(word for names in people.values() for word in words.split(" ".join(names))))
-        own_words = [word for field in reversed(bm25.FIELDS) for word in words.split(film.text(field))]
-        own = dict(zip(stems_of(own_words), own_words, strict=True))
-        if matched := sorted((own.keys() - told) & self.rarities.keys(), key=lambda root: (-self.rarities[root], root)):
-            phrases.append("matches " + ", ".join(own[root] for root in matched[:5]))
-        if film.year and film.year // 10 * 10 == self.decade:
-            phrases.append(f"from the {self.decade}s")
-        if self.closeness[row] > CLOSE and not people:
-            phrases.append("close in meaning")
-        return list(filter(None, phrases)) or ["loosely related in meaning"]
-
-
-def _spaced(text: str) -> str:
-    return f" {' '.join(titles.words(text))} "
+BEFORE_NAMESAKE = 5  # a director's films that come before a lesser film with their name for its title
+JUST_BELOW = 0.001  # points
+CLOSE = 0.2  # in meaning, from which a reason says so
+SUITED = 0.8  # the place in a person's own list, from 0 to 1, from which a reason says so
+WORDS_IN_A_REASON = 5
 
 
 def search(
     fitted: Fitted, finder: Finder, text: str, options: SearchOptions, selection: Selection, taste: Taste | None = None
 ) -> Picks:
-    if not (asked := text.strip()[:LONGEST]):
-        raise MatineeError('Say what to look for, as in: matinee search "dinosaurs escape in a theme park"')
+    query = parse(fitted, finder, text)
     if options.method != "hybrid":
         raise NotFoundError(f"search has no method {options.method!r}, only hybrid.")
-    count = max(CANDIDATES, depth(options))
-    query = Query(fitted, finder, asked, selection.allowed, count)
-    rows = np.flatnonzero((query.points > 0) & selection.allowed)
-    rows, points = best(rows, query.points[rows] + POINTS["fame"] * fitted.cached(ItemStats).fame(rows), count)
+    scorer = QueryScorer(fitted, query, selection.allowed, max(CANDIDATES, depth(options)))
+    rows, points = scorer.rank()
     liking = _liking(fitted, taste, rows) if taste and len(rows) else np.zeros(len(rows))
-    points, suited = points + POINTS["taste"] * liking, set(rows[liking > 0.8].tolist())
+    suited = set(rows[liking > SUITED].tolist())
+    points = points + TASTE_POINTS * liking
     rows, scores = rerank(fitted, rows, points / (points + HALF), options)
 
-    def explain() -> list[str]:
-        return ["; ".join(query.why(row) + ["suits your taste"] * (row in suited)) for row in rows.tolist()]
+    def reason(row: int) -> str:
+        phrases = scorer.explain(row)
+        if row in suited:
+            phrases.append("suits your taste")
+        return "; ".join(phrases)
 
-    trouble = fitted.cached(MeaningSearch).trouble
-    return Picks(text, fitted.films, rows, scores, explain, notes=[trouble] if trouble else [])
-
-
-def _decade(text: str) -> int | None:
-    """1980 for "80s" or "1980's"."""
-    if not (found := re.search(r"\b(19|20)?(\d0)['’]?s\b", text, re.IGNORECASE)):
-        return None
-    return int((found[1] or ("20" if found[2] < "30" else "19")) + found[2])
+    notes = [note for note in (_absence(query, len(rows)), fitted.cached(MeaningSearch).trouble) if note]
+    return Picks(text, fitted.films, rows, scores, lambda: list(map(reason, rows.tolist())), notes=notes)
 
 
-def _is_id(text: str) -> bool:
-    return bool(re.fullmatch(r"id:\s*\S+", text, re.IGNORECASE) or IMDB_ID.fullmatch(text))
+def _absence(query: Query, found: int) -> str:
+    """So that loose matches are not taken for the film that was asked for."""
+    if not found or query.person or query.has_exact_title or not query.may_be_a_title:
+        return ""
+    if query.titled:
+        return f"No film in this library has exactly the title {query.text!r}."
+    return f"No film called {query.text!r} is in this library. These fit it as a description."
 
 
-def _titled(finder: Finder, text: str) -> dict[int, str]:
-    """The films that the text may name, each with a key of TITLE_POINTS."""
-    exact, near, start = TITLE_POINTS
-    if _is_id(text):
-        with suppress(NotFoundError):
-            return {finder.find(text).row: exact}
-    (title, year), names = titles.split_year(text), finder.names
-    key = titles.key(title)
-    starting = np.sort(names.rows[names.starting(key)])[:CANDIDATES].tolist() if len(key) > 2 else []
-    found = dict.fromkeys(starting, start)
-    for row, kind in reversed(names.called(key)):
-        found[row] = exact if kind <= AKA and year in (None, finder.films[row].year) else near
-    if exact not in found.values() and len(text.split()) < 6:
-        with suppress(NotFoundError):
-            found[finder.find(text).row] = near
-    return found
+class QueryScorer:
+    """The points that one query gives each film, and the reasons for them."""
+
+    def __init__(self, fitted: Fitted, query: Query, allowed: Array, count: int) -> None:
+        self.fitted = fitted
+        self.query = query
+        self.allowed = allowed
+        self.count = count
+        self.stats = fitted.cached(ItemStats)
+        self.padded_text = _padded(query.text)
+        self.word_points, self.idf = fitted.cached(bm25.BM25).score(query.stems)
+        # Fewer words count as FEW_STEMS, so that a lone word is not outvoted by fame.
+        self.word_points *= max(1, FEW_STEMS / max(1, len(query.stems)))
+        self.candidates, _ = self._best(self.word_points, np.flatnonzero(self.word_points > 0))
+        text = query.text if query.stems else ""
+        self.closeness = fitted.cached(MeaningSearch).closeness(text, allowed, count, self.candidates)
+
+    def rank(self) -> tuple[Array, Array]:
+        """The best films and their points."""
+        points = self.word_points + MEANING_POINTS * self.closeness
+        for row in self.candidates.tolist():
+            named = {name for field in CREDITS for name in self._named(self.fitted.films[row], field)}
+            points[row] += PERSON_POINTS * len(named)
+        if self.query.decade:
+            points[self._of_the_decade(points)] += DECADE_POINTS
+        for row, match in self.query.titled.items():
+            points[row] += TITLE_POINTS[match]
+        matching = np.flatnonzero(points > 0)
+        points[matching] += FAME_POINTS * self.stats.fame(matching)
+        if self.query.person:
+            self._put_first(self.query.person, points)
+        return self._best(points, np.flatnonzero(points > 0))
+
+    def _best(self, points: Array, rows: Array) -> tuple[Array, Array]:
+        rows = rows[self.allowed[rows]]
+        return best(rows, points[rows], self.count)
+
+    def _of_the_decade(self, points: Array) -> Array:
+        """Its films that fit the rest of the query, if there is any."""
+        of_the_decade: Array = self.fitted.films.number("year") // 10 * 10 == self.query.decade
+        return of_the_decade if len(self.query.stems) == 1 else of_the_decade & (points > 0)
+
+    def _put_first(self, person: Person, points: Array) -> None:
+        """All of a person's films fit their name equally, so fame orders them, with their main line of work first."""
+        namesakes = [row for row, match in self.query.titled.items() if match is TitleMatch.EXACT]
+        others = np.delete(points, np.array([*namesakes, *person.films], int))
+        floor = max(HALF, others.max(initial=0))
+        points[person.films] = floor + FAME_POINTS * self.stats.fame(person.films)
+        points[person.known_for] += PERSON_POINTS
+        leading = person.known_for[:BEFORE_NAMESAKE]
+        is_meant = person.is_director or (" " in person.name and is_full_name(self.query.text, person))
+        for row in namesakes:
+            if is_meant and self.stats.audience[row] < self.stats.audience[leading[0]]:
+                points[row] = points[leading[-1]] - JUST_BELOW
+            else:
+                points[row] = max(points[row], points[leading[0]] + TITLE_POINTS[TitleMatch.START])
+
+    def _named(self, film: Film, field: str) -> list[str]:
+        """Those whom the text names. Within a longer text it takes a full name, of more than one word."""
+        person = _padded(self.query.person.name) if self.query.person else None
+        padded = {name: _padded(name) for name in film.values(field)}
+        return [name for name, own in padded.items() if own == person or (" " in name and own in self.padded_text)]
+
+    def explain(self, row: int) -> list[str]:
+        film = self.fitted.films[row]
+        match = self.query.titled.get(row)
+        if match in (TitleMatch.EXACT, TitleMatch.NEAR):
+            return [match.value]
+        phrases = [match.value] if match else []
+        people = []
+        for field, phrase in CREDITS.items():
+            if names := self._named(film, field):
+                phrases.append(phrase.format(listed(names)))
+                people += names
+        if matched := self._matched_words(film, people):
+            phrases.append("matches " + ", ".join(matched))
+        if film.year and film.year // 10 * 10 == self.query.decade:
+            phrases.append(f"from the {self.query.decade}s")
+        if self.closeness[row] > CLOSE and not people:
+            phrases.append("close in meaning")
+        return phrases or ["loosely related in meaning"]
+
+    def _matched_words(self, film: Film, people: list[str]) -> list[str]:
+        """The query's words as the film has them, the rarest first, without those of names that are told already."""
+        told = set(stems_of(words.split(" ".join(people))))
+        own_words = [word for field in reversed(bm25.FIELDS) for word in words.split(film.text(field))]
+        spellings = dict(zip(stems_of(own_words), own_words, strict=True))
+        shared = (spellings.keys() - told) & self.idf.keys()
+        rarest = sorted(shared, key=lambda stem: (-self.idf[stem], stem))
+        return [spellings[stem] for stem in rarest[:WORDS_IN_A_REASON]]
+
+
+def _padded(text: str) -> str:
+    """With a space at each end, so that one text is within another only by whole words."""
+    return f" {' '.join(titles.words(text))} "
 
 
 def _liking(fitted: Fitted, taste: Taste, rows: Array) -> Array:

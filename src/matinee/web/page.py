@@ -1,5 +1,7 @@
 """The page's files, and the routes that only the page needs."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +13,10 @@ from matinee.data.errors import NotFoundError
 from matinee.data.options import RecommendOptions
 from matinee.library import Library
 from matinee.pipeline.methods import RECOMMEND
-from matinee.web import schemas, shelves
+from matinee.web import lookup, schemas, shelves
 from matinee.web.current import CurrentLibrary
-from matinee.web.questions import Text, one, options, question
+from matinee.web.films import MAX_GROUP
+from matinee.web.questions import Text, one, options, question, several
 from matinee.web.schemas import Json, card, listing
 
 STATIC = Path(__file__).with_name("static")
@@ -21,7 +24,10 @@ STATIC = Path(__file__).with_name("static")
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in TYPES}
 
+VIEWER = "me"  # the name that a reason speaks of as "you"
+
 router = APIRouter(tags=["page"])
+router.include_router(lookup.router)
 
 
 class PickRow(schemas.Listing):
@@ -35,13 +41,17 @@ class PickRows(TypedDict):
 
 class TasteFigures(schemas.MakeUp):
     watched: int
+    outside: int
     mean: float | None
     above_crowd: float | None
 
 
-class FilterChoices(TypedDict):
+class Choices(TypedDict):
     genres: list[str]
     languages: list[str]
+    methods: list[str]
+    knows_fame: bool
+    has_stars: bool
 
 
 @router.get("/", include_in_schema=False)
@@ -69,13 +79,36 @@ def for_you(library: Library, profile: str, **asked: Any) -> dict[str, Any]:
     return {"shelves": [{"kind": r.kind, "because": r.because and card(r.because), **listing(r.picks)} for r in rows]}
 
 
+@question(
+    router,
+    "/api/night",
+    schemas.Listing,
+    profile=several("the guests' profiles", most=MAX_GROUP),
+    viewer=one("the profile of whoever is looking"),
+    **options(RecommendOptions, RECOMMEND),
+)
+def night(library: Library, viewer: str, profile: Sequence[str] = (), **asked: Any) -> dict[str, Any]:
+    """One list for several profiles, whose reasons say "you" of the viewer and of nobody else."""
+    guests = [replace(library.taste(name), name=_as_seen_by(viewer, name)) for name in profile]
+    return listing(library.recommend(taste=guests, **asked))
+
+
+def _as_seen_by(viewer: str, name: str) -> str:
+    if name == viewer:
+        return VIEWER
+    if name == VIEWER or name.isdecimal():
+        return f"“{name}”"
+    return name[:1].upper() + name[1:]
+
+
 @router.get("/api/taste", response_model=TasteFigures)
 def taste(library: CurrentLibrary, profile: Text) -> Json:
     """What a profile has watched, in figures. `above_crowd` is how many more stars it gives than others do."""
-    return Json(shelves.taste_figures(library, library.taste(profile)))
+    saved = library.profiles.films(profile, library.finder)
+    return Json(shelves.taste_figures(library, library.taste(profile), saved))
 
 
-@router.get("/api/filters", response_model=FilterChoices)
+@router.get("/api/filters", response_model=Choices)
 def filters(library: CurrentLibrary) -> Json:
-    """The commonest genres and languages."""
-    return Json(shelves.filter_choices(library))
+    """The commonest genres and languages, the methods of `similar` that work here, and what else can be asked."""
+    return Json(library.fitted.cached(shelves.choices))

@@ -1,6 +1,6 @@
 """Whole screens of films: favourites to choose from, a person's rows of picks, and their taste in figures."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -14,18 +14,30 @@ from matinee.data.ratings import LIKED, Taste
 from matinee.data.selection import Selection
 from matinee.kernels.mmr import mmr
 from matinee.library import Library
+from matinee.models.encoders.looks import Looks
+from matinee.models.encoders.lsa import LSA
+from matinee.models.encoders.meaning import Meaning
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
 from matinee.pipeline import lists
+from matinee.pipeline.methods import SIMILAR
 from matinee.pipeline.similarity import ItemSimilarity
-from matinee.pipeline.summary import histogram, make_up
+from matinee.pipeline.summary import commonest, decades, histogram, make_up
+from matinee.store.profiles import SavedFilm
 
 FAVOURITES = 192
 KNOWN_IN_A_DECADE = 60
 SEEDS = 3  # "because you liked" rows
 SEED_CHOICES = 12  # they start from some of this many best-liked films
 GEM_OBSCURITY = 0.7
-DECADE_CROWDING = 0.04  # what a favourite loses for each one of its decade before it
+WATCHLIST_SHOWN = 100
+MENU_LENGTH = 40  # genres, or languages
+# What counts for a favourite, beside fame from 0 to 1.
+QUALITY_WEIGHT = 0.15
+PLACE_WEIGHT = 0.05  # against the logarithm of its place in its decade
+AGE_WEIGHT = 0.005  # against each year: ratings build up, so they understate how many people know a newer film
+MAX_AGE = 100
+DECADE_CROWDING = 0.04  # against each favourite of its decade before it
 
 ShelfKind = Literal["top", "because", "watchlist", "gems"]
 
@@ -45,8 +57,9 @@ def suggestions(library: Library, text: str, n: int) -> list[Film]:
 
 
 def details(library: Library, film: Film) -> dict[str, Any]:
-    standing = library.fitted.cached(ItemStats)
-    figures = {"stars": round(standing.stars.item(film.row), 2), "votes": standing.votes.item(film.row)}
+    """`stars` and `votes` are people's own, and never the guide's estimates."""
+    stats = library.fitted.cached(ItemStats)
+    figures = {"stars": round(stats.stars.item(film.row), 2), "votes": stats.votes.item(film.row)}
     return film.facts() | figures | {"withdrawn": film.row in library.fitted.withdrawn}
 
 
@@ -56,14 +69,15 @@ def favourites(library: Library) -> list[Film]:
 
 
 def _favourites(fitted: Fitted) -> list[int]:
-    standing, years = fitted.cached(ItemStats), np.nan_to_num(fitted.films.number("year"))
+    stats = fitted.cached(ItemStats)
+    years = np.nan_to_num(fitted.films.number("year"))
     places = _places(years // 10)
     rows = np.flatnonzero(places < KNOWN_IN_A_DECADE)
-    # Ratings build up over the years, so they understate how many people know a newer film.
-    age = (years.max() - years[rows]).clip(0, 100)
-    worth = standing.fame(rows) + 0.15 * standing.quality[rows] - 0.05 * np.log1p(places[rows]) - 0.005 * age
-    decades = years[rows] // 10
-    crowding = DECADE_CROWDING * (decades[:, None] == decades)
+    worth = stats.fame(rows) + QUALITY_WEIGHT * stats.quality[rows]
+    worth -= PLACE_WEIGHT * np.log1p(places[rows])
+    worth -= AGE_WEIGHT * (years.max() - years[rows]).clip(0, MAX_AGE)
+    tens = years[rows] // 10
+    crowding = DECADE_CROWDING * (tens[:, None] == tens)
     alike = fitted.cached(ItemSimilarity).between(rows, rows)
     return [int(row) for row in rows[mmr(worth, alike, FAVOURITES, crowding)]]
 
@@ -79,7 +93,8 @@ def _places(groups: Array) -> Array:
 def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[Shelf]:
     """Rows of up to `options.n` films. All obey the filters, none is empty, and no film is in two."""
     question = library.question()
-    fitted, taken = question.fitted, np.zeros(len(question.fitted.films), bool)
+    fitted = question.fitted
+    taken = np.zeros(len(fitted.films), bool)
     taken[np.concatenate([taste.films, taste.unwanted, taste.watchlist])] = True
 
     def fresh(asked: RecommendOptions) -> Selection:
@@ -92,7 +107,7 @@ def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[S
 
     shelves = [shelf("top", lists.recommend(fitted, [taste], options, fresh(options)))]
     if len(taste.watchlist):
-        whole = replace(options, n=max(options.n, 100), obscurity=0)
+        whole = replace(options, n=max(options.n, WATCHLIST_SHOWN), obscurity=0)
         wanted = question.select(whole, taste.watchlist)
         shelves.append(shelf("watchlist", lists.recommend(fitted, [taste], whole, wanted)))
     alike = SimilarOptions(n=options.n, variety=options.variety)
@@ -117,25 +132,43 @@ def _seeds(fitted: Fitted, taste: Taste) -> list[int]:
     return [int(row) for row in rows[mmr(relevance, fitted.cached(ItemSimilarity).between(rows, rows), SEEDS)]]
 
 
-def taste_figures(library: Library, taste: Taste) -> dict[str, Any]:
-    rated = taste.stars > 0
-    stars = taste.stars[rated]
-    above = stars - library.fitted.cached(ItemStats).stars[taste.films[rated]]
-    above = above[np.isfinite(above)]
+def taste_figures(library: Library, taste: Taste, saved: Sequence[SavedFilm] = ()) -> dict[str, Any]:
+    """The `saved` films that the library lacks count too, wherever their stars and years are enough."""
+    outside = [film for film in saved if film.row is None and film.state.seen and not film.entries[0].television]
+    stars = np.append(taste.stars[taste.stars > 0], [film.state.rating for film in outside if film.state.rating])
+    years = np.append(library.films.number("year")[taste.films], [film.entries[0].year or 0 for film in outside])
+    above = (taste.stars - library.fitted.cached(ItemStats).stars[taste.films])[taste.stars > 0]
     return {
-        "watched": len(taste),
-        "mean": round(float(stars.mean()), 2) if len(stars) else None,
-        "above_crowd": round(float(above.mean()), 2) if len(above) else None,
+        "watched": len(taste) + len(outside),
+        "outside": len(outside),
+        "mean": _mean(stars),
+        "above_crowd": _mean(above[np.isfinite(above)]),
         "histogram": histogram(np.bincount(np.rint(2 * stars).astype(int).clip(1, 10))),
         **make_up(library.films, taste.films),
+        "decades": decades(years),
     }
 
 
-def filter_choices(library: Library) -> dict[str, list[str]]:
-    """The genres and languages worth offering as filters: the commonest, in alphabetical order."""
-    return {field: library.fitted.cached(_commonest, field) for field in ("genres", "languages")}
+def _mean(values: Array) -> float | None:
+    return round(float(values.mean()), 2) if len(values) else None
 
 
-def _commonest(fitted: Fitted, field: str) -> list[str]:
-    counts = Counter(name for cell in fitted.films.text(field) if cell for name in cell.split("|"))
-    return sorted(name for name, _ in counts.most_common(40))
+def choices(fitted: Fitted) -> dict[str, Any]:
+    """What the page's menus can offer in this library."""
+    every = np.arange(len(fitted.films))
+    stats = fitted.cached(ItemStats)
+    return {
+        "genres": sorted(commonest(fitted.films, "genres", every, MENU_LENGTH)),
+        "languages": sorted(commonest(fitted.films, "languages", every, MENU_LENGTH)),
+        "methods": _similar_methods(fitted),
+        "knows_fame": stats.knows_fame,
+        "has_stars": bool((stats.stars > 0).any()),
+    }
+
+
+def _similar_methods(fitted: Fitted) -> list[str]:
+    """Those that can work here. Trying each would fit it, which takes long in a big library."""
+    works = {model.name: model.is_in(fitted) for model in (LSA, Meaning, Looks)}
+    works["ratings"] = len(fitted.ratings.films) > 0
+    works["genres"] = "genres" in fitted.films
+    return [method for method in SIMILAR if works.get(method, True)]
