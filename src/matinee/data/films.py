@@ -132,10 +132,12 @@ class Film:
     def facts(self) -> dict[str, Any]:
         """Everything a page would show, ready for JSON."""
         runtime = self.number("runtime")
+        lists = ("genres", "director", "cast", "keywords", "languages", "countries")
+        texts = ("overview", "tagline", "series", "suits", "imdb", "tmdb")
         return (
             {"id": self.id, "title": self.title, "year": self.year, "url": self.url}
-            | {field: self.values(field) for field in ("genres", "director", "cast", "keywords", "languages")}
-            | {field: self.text(field) or None for field in ("overview", "tagline", "imdb", "tmdb")}
+            | {field: self.values(field) for field in lists}
+            | {field: self.text(field) or None for field in texts}
             | {"runtime": int(runtime) if runtime else None, "model_written": bool(self.number("model_written"))}
         )
 

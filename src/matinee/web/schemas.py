@@ -37,6 +37,9 @@ class Details(Card):
     cast: list[str]
     keywords: list[str]
     languages: list[str]
+    countries: list[str]
+    series: str | None
+    suits: str | None
     overview: str | None
     tagline: str | None
     imdb: str | None

@@ -1,96 +1,136 @@
 // A film in a list, with its stars and marks, and the lists themselves.
 import { filmLink } from "./api.js";
-import { h, icon, sentence } from "./dom.js";
-import { attempt } from "./notice.js";
+import { h, icon, live, write } from "./dom.js";
+import { paged, section } from "./parts.js";
 import { poster } from "./poster.js";
-import { me, rate, toggle } from "./profile.js";
+import { stars } from "./stars.js";
+import { isUnsaved } from "./state/outbox.js";
+import { DEFAULT_NAME, session } from "./state/session.js";
+import { rate, toggle } from "./state/steps.js";
+import { dotted, sentence } from "./words.js";
 
-const MARK_NAMES = { seen: "Seen it", watchlist: "Watchlist", "not-interested": "Not interested" };
+export const MARK_NAMES = { seen: "Seen it", watchlist: "Watchlist", not_interested: "Not interested" };
+const GRID_PAGE = 24;
+const ROW_TURN = 0.7; // of a row's width
+const FITS_IN_A_ROW = 4;
 
-/** A slider under five stars. A click saves at once; keys save on Enter or after a pause, so that they can pass other values. */
-function stars(film) {
-  const saved = me.seen.get(film.id)?.rating ?? 0;
-  let pause;
-  const show = (value) => frame.style.setProperty("--stars", value);
-  const save = attempt(async (value) => {
-    clearTimeout(pause);
-    if (value !== saved) await (value ? rate(film, value) : toggle(film, "seen"));
-  });
-  const pointed = (event) => {
-    const { left, width } = frame.getBoundingClientRect();
-    return Math.min(5, Math.max(1, Math.ceil((10 * (event.clientX - left)) / width)) / 2);
+/** Wherever `whose` is taken, it gives the profile that stars and marks go to. */
+export const viewer = () => session.profile;
+
+function markButton(film, whose, part, worded) {
+  const name = MARK_NAMES[part];
+  const props = {
+    "aria-label": `${name}: ${film.title}`,
+    title: name,
+    "data-mark": part,
+    onclick: () => toggle(whose(), film, part),
   };
-  const slider = h("input", {
-    type: "range", min: 0, max: 5, step: 0.5, value: saved, "aria-label": `Stars for ${film.title}`, "data-key": "stars",
-    oninput: () => {
-      show(slider.value);
-      clearTimeout(pause);
-      pause = setTimeout(save, 1500, slider.valueAsNumber);
-    },
-    onkeydown: (event) => event.key === "Enter" && save(slider.valueAsNumber),
+  return live(h("button.button", props, icon(part), worded && name), (button) => {
+    button.ariaPressed = whose().stateOf(film)[part];
   });
-  const frame = h("div.stars", {
-    "--stars": saved,
-    onpointermove: (event) => show(pointed(event)),
-    onpointerleave: () => show(slider.value),
-    onclick: (event) => event.target === frame && save(pointed(event)),
-  }, slider);
-  return frame;
 }
 
-export function actions(film, worded = false) {
-  const button = ([mark, name]) =>
-    h("button.button", { "aria-label": `${name}: ${film.title}`, title: name, "aria-pressed": String(me[mark].has(film.id)), "data-key": mark, onclick: attempt(() => toggle(film, mark)) }, icon(mark), worded && name);
-  return h("div.actions", null, stars(film), Object.entries(MARK_NAMES).map(button));
+function clearButton(film, whose) {
+  const props = {
+    "aria-label": `Clear stars: ${film.title}`,
+    title: "Clear stars",
+    onclick: () => rate(whose(), film, 0),
+  };
+  return live(h("button.button.clear", props, icon("clear")), (button) => {
+    const hasStars = Boolean(whose().stateOf(film).rating);
+    button.ariaDisabled = !hasStars;
+    button.tabIndex = hasStars ? 0 : -1;
+  });
+}
+
+export function actions(film, whose, { worded = false } = {}) {
+  const marks = Object.keys(MARK_NAMES).map((part) => markButton(film, whose, part, worded));
+  return h("div.actions", null, stars(film, whose), clearButton(film, whose), marks);
+}
+
+function said(profile, film) {
+  if (isUnsaved(profile, film)) return "Not saved yet";
+  const state = profile.stateOf(film);
+  const who = profile === viewer() ? "You" : sentence(profile.name);
+  if (state.rating) return `${who} gave it ★\u00a0${state.rating}`;
+  if (state.not_interested) return profile === viewer() ? "Not interested" : `Not for ${who}`;
+  return state.seen ? "Seen" : "";
+}
+
+function predicted(film, isGroup) {
+  const guess = ([name, value]) => {
+    const figure = `★\u00a0${value.toFixed(1)}`;
+    if (!isGroup) return `${figure} predicted`;
+    return `${name === DEFAULT_NAME ? "You" : name} ${figure}`;
+  };
+  return dotted(...Object.entries(film.predictions ?? {}).map(guess));
 }
 
 /** What the person said of a film, or else what they are expected to say. */
-export function verdict(film) {
-  const seen = me.seen.get(film.id);
-  const guesses = Object.entries(film.predictions ?? {}).map(([name, n], _, all) => (all.length > 1 ? `${sentence(name)} ★\u00a0${n.toFixed(1)}` : `★ ${n.toFixed(1)} predicted`));
-  const said = seen ? (seen.rating ? `You gave it ★ ${seen.rating}` : "Seen") : me.watchlist.has(film.id) && "On your watchlist";
-  const text = guesses.join(" · ") || said;
-  return text && h("p.verdict", null, text);
+export function verdict(film, whose) {
+  return live(h("p.verdict"), (line) => {
+    const wanted = whose().stateOf(film).watchlist ? "On the watchlist" : "";
+    write(line, said(whose(), film) || dotted(wanted, predicted(film, whose !== viewer)));
+  });
 }
 
 export const reason = (film) => film.why && h("p.why", null, sentence(film.why));
 
 /** Scores mean different things by different methods, so the bar is drawn against the best of the list. */
-export const score = (film, best) =>
-  h("p.score", null, h("span.bar", { "--share": best > 0 ? Math.max(0, film.score / best) : 0 }), h("span.unseen", null, "Score "), film.score.toFixed(2));
+export function score(film, best) {
+  const share = best > 0 ? Math.max(0, film.score / best) : 0;
+  const bar = h("span.bar", { "--share": share });
+  return h("p.score", null, bar, h("span.unseen", null, "Score "), film.score.toFixed(2));
+}
 
-function card(film, best) {
-  return h("li.card", null,
+/** `best` is the list's best score, if scores are shown. `isAway()` says that the film stands elsewhere for now. */
+function card(film, { whose = viewer, best = null, isAway = () => false }) {
+  const name = [film.title, " ", h("span", null, film.year && String(film.year))];
+  const title = film.id == null ? name : h("a", { href: filmLink(film), onkeydown: step }, name);
+  const element = h(
+    "li.card",
+    null,
     poster(film),
-    h("h3", null, h("a", { href: filmLink(film), "data-key": "title", onkeydown: step }, film.title, " ", h("span", null, film.year && String(film.year)))),
-    actions(film),
-    best != null && score(film, best),
-    verdict(film),
+    h("h3", null, title),
+    actions(film, whose),
+    best !== null && score(film, best),
+    verdict(film, whose),
     reason(film),
   );
+  return live(element, () => {
+    element.hidden = isAway(film);
+    element.classList.toggle("unwanted", whose().stateOf(film).not_interested);
+  });
 }
 
 /** Arrow keys go from title to title, past the controls between them. */
 function step(event) {
-  const [card, shelf] = [event.target.closest(".card"), event.target.closest(".shelf")];
-  const next = { ArrowLeft: card.previousElementSibling, ArrowRight: card.nextElementSibling, ArrowUp: shelf.previousElementSibling, ArrowDown: shelf.nextElementSibling }[event.key];
-  const title = !event.altKey && !event.metaKey && next?.querySelector(".card a");
-  if (!title) return;
+  if (event.altKey || event.metaKey) return;
+  const titlesIn = (shelf) => [...(shelf?.querySelectorAll(".card:not([hidden]) h3 a") ?? [])];
+  const shelf = event.target.closest(".shelf");
+  const titles = titlesIn(shelf);
+  const place = titles.indexOf(event.target);
+  const next = {
+    ArrowLeft: titles[place - 1],
+    ArrowRight: titles[place + 1],
+    ArrowUp: titlesIn(shelf.previousElementSibling)[0],
+    ArrowDown: titlesIn(shelf.nextElementSibling)[0],
+  }[event.key];
+  if (!next) return;
   event.preventDefault();
-  title.focus();
+  next.focus();
 }
 
-export const section = (key, title, controls, ...content) => h("section.shelf", { "data-list": key }, h("header", null, h("h2", null, title), controls), content);
-
-export function grid(films, { scored = false } = {}) {
-  const best = scored ? Math.max(...films.map((film) => film.score)) : null;
-  return h("ol.grid", null, films.map((film) => card(film, best)));
+export function grid(films, settings = {}) {
+  return paged(h("ol.grid"), films, (film) => card(film, settings), GRID_PAGE);
 }
 
-export function row(key, title, films) {
-  const list = h("ol.row", null, films.map((film) => card(film)));
+export function row(key, title, films, settings = {}) {
+  const list = h("ol.row", null, films.map((film) => card(film, settings)));
   // For the mouse alone: fingers swipe, and keys bring each card into view.
-  const turn = (way, arrow) =>
-    h("button.button.turn", { tabindex: -1, "aria-hidden": "true", onclick: () => list.scrollBy({ left: way * list.clientWidth * 0.7, behavior: "smooth" }) }, arrow);
-  return section(key, title, films.length > 4 && [turn(-1, "‹"), turn(1, "›")], list);
+  const turn = (way, arrow) => {
+    const onclick = () => list.scrollBy({ left: way * list.clientWidth * ROW_TURN, behavior: "smooth" });
+    return h("button.button.turn", { tabindex: -1, "aria-hidden": "true", "data-repeats": true, onclick }, arrow);
+  };
+  return section(key, title, films.length > FITS_IN_A_ROW && [turn(-1, "‹"), turn(1, "›")], list);
 }

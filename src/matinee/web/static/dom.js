@@ -19,26 +19,46 @@ export function put(element, ...children) {
 /** `h("a.button.quiet", { href }, "Text")` */
 export function h(selector, props, ...children) {
   const [tag, ...classes] = selector.split(".");
-  return fill(document.createElement(tag), { class: classes.join(" ") || null, ...props }, children);
+  const attributes = { class: classes.join(" ") || null, ...props };
+  return fill(document.createElement(tag), attributes, children);
 }
 
-export const svg = (tag, props, ...children) =>
-  fill(document.createElementNS("http://www.w3.org/2000/svg", tag), props, children);
+export function svg(tag, props, ...children) {
+  return fill(document.createElementNS("http://www.w3.org/2000/svg", tag), props, children);
+}
 
 export const $ = (selector) => document.querySelector(selector);
+
+/** Unlike setting `textContent`, this leaves alone a text that is selected or being read out. */
+export function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+const painters = new WeakMap();
+
+/** Keep an element up to date without replacing it: `paint(element)` runs now, and at every `repaint`. */
+export function live(element, paint) {
+  element.dataset.live = "";
+  painters.set(element, paint);
+  paint(element);
+  return element;
+}
+
+/** Show the present state in every live element. */
+export function repaint() {
+  for (const element of document.querySelectorAll("[data-live]")) painters.get(element)(element);
+}
 
 const ICONS = {
   seen: "M2 12s3.6-7 10-7 10 7 10 7-3.6 7-10 7S2 12 2 12Zm10-3a3 3 0 1 0 0 6 3 3 0 0 0 0-6Z",
   watchlist: "M6 3h12v18l-6-5-6 5Z",
-  "not-interested": "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18ZM5.6 5.6l12.8 12.8",
+  not_interested: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18ZM5.6 5.6l12.8 12.8",
+  clear: "m7 7 10 10M17 7 7 17",
   heart: "M12 20S3 14.5 3 9a4.6 4.6 0 0 1 9-1.5A4.6 4.6 0 0 1 21 9c0 5.5-9 11-9 11Z",
   filters: "M3 7h10m4 0h4M3 17h4m4 0h10M15 4v6M9 14v6",
   upload: "M12 16V4M7 9l5-5 5 5M4 15v5h16v-5",
 };
 
-export const icon = (name) =>
-  svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
-
-export const count = (n, noun, plural = `${noun}s`) => `${n.toLocaleString("en")} ${n === 1 ? noun : plural}`;
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const named = (film) => (film.year ? `${film.title} (${film.year})` : film.title);
+export function icon(name) {
+  return svg("svg", { class: "icon", viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+}

@@ -1,29 +1,50 @@
-// The ticket at the foot of the screen, which says what just happened and can undo it.
-import { $, h, put } from "./dom.js";
+// The ticket at the foot of the screen: what just happened, and what can be done about it.
+import { h, live, repaint, write } from "./dom.js";
 
+const SHOWN_MS = 10_000;
+let message = "";
 let timer;
-let undoable;
 
-export function notify(text, undo) {
-  undoable = undo;
-  put($("#notice"), text && h("div.ticket", null, h("p", null, text), undo && h("button", { onclick: undoLast, "aria-keyshortcuts": "Control+Z" }, "Undo")));
+export function notify(text) {
+  message = text;
   clearTimeout(timer);
-  timer = setTimeout(() => $("#notice").matches(":hover, :focus-within") || put($("#notice")), 12000);
+  timer = setTimeout(expire, SHOWN_MS);
+  repaint();
 }
 
-/** Wraps a handler so that its failure is told. */
-export const attempt = (action) => async (...args) => {
-  try {
-    await action(...args);
-  } catch (error) {
-    notify(error.message);
-  }
-};
+function expire() {
+  if (document.querySelector("#notice:is(:hover, :focus-within)")) timer = setTimeout(expire, SHOWN_MS);
+  else message = "";
+  repaint();
+}
 
-export const undoLast = attempt(async () => {
-  const undo = undoable;
-  if (!undo) return;
-  undoable = null;
-  await undo();
-  notify("Undone.");
-});
+/** Wrap a handler so that its failure is told. */
+export function attempt(action) {
+  return async (...args) => {
+    try {
+      await action(...args);
+    } catch (error) {
+      notify(error.message);
+    }
+  };
+}
+
+/**
+ * `trouble()` gives a text that stays until it is put right, `offer()` a `{ label, action }`, and `undo` has
+ * `isPossible()` and `action()`. The buttons are never replaced, and Undo keeps its place from one step to the next.
+ */
+export function ticket({ trouble, offer, undo }) {
+  const text = h("p", { role: "status" });
+  const offerButton = h("button", { onclick: () => offer()?.action() });
+  const undoButton = h("button", { onclick: undo.action, "aria-keyshortcuts": "Control+Z" }, "Undo");
+  return live(h("div.ticket", null, text, offerButton, undoButton), (element) => {
+    write(text, trouble() || message);
+    write(offerButton, offer()?.label ?? "");
+    offerButton.hidden = !offer();
+    undoButton.ariaDisabled = !undo.isPossible();
+    undoButton.hidden = !undo.isPossible() && !(message && document.activeElement === undoButton);
+    element.classList.toggle("resting", !text.textContent);
+    element.classList.toggle("trouble", Boolean(trouble()));
+    element.classList.toggle("unseen", !text.textContent && offerButton.hidden && undoButton.hidden);
+  });
+}

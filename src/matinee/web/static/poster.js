@@ -1,6 +1,7 @@
 // A film's poster or, where the library has none, a card designed from its genres. A film always gets the same card.
 import { h, svg } from "./dom.js";
 import { MOTIFS } from "./motifs.js";
+import { clipped } from "./words.js";
 
 // Ground, ink and two colours for the picture.
 const MOODS = {
@@ -61,8 +62,6 @@ function typeset(title, face, height) {
     if (size < 10 || (lines.length * size <= height && lines.every((line) => width(line) * size <= 172))) return { lines, size };
   }
 }
-
-const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
 function design(film) {
   const random = seeded(`${film.title}${film.year}`);

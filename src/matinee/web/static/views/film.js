@@ -1,42 +1,68 @@
 // A film's facts, and the films like it by one method or by two side by side.
-import { filmLink, get, go, once, path } from "../api.js";
-import { grid, reason, score, section } from "../cards.js";
-import { h, named } from "../dom.js";
-import { field, interval, select } from "../parts.js";
+import { filmLink, get, once, path } from "../api.js";
+import { grid, reason, score } from "../cards.js";
+import { h } from "../dom.js";
+import { field, interval, options, Region, section } from "../parts.js";
 import { poster } from "../poster.js";
 import { screen } from "../screen.js";
+import { named, sentence } from "../words.js";
 
-const METHODS = { hybrid: "Matinee’s blend", count: "Shared words", tfidf: "Rare words (TF-IDF)", ratings: "Ratings alone", genres: "Genres alone", meaning: "Meaning of the plot" };
-const methodName = (method) => METHODS[method] ?? method;
+const IN_A_GRID = 18;
+const IN_A_COLUMN = 10;
+const METHODS = {
+  hybrid: "Matinee’s blend",
+  count: "Shared words",
+  tfidf: "Shared rare words",
+  ratings: "Ratings alone",
+  genres: "Genres alone",
+  lsa: "Related words",
+  meaning: "Meaning of the plot",
+  looks: "Look of the poster",
+};
+const methodName = (method) => METHODS[method] ?? sentence(method);
+const nothing = () => interval("Nothing like it", "This method finds no film that has anything in common with it.");
 
 async function similar(id, method, n) {
-  try {
-    return { method, ...(await get("similar", { film: `id:${id}`, method, n })) };
-  } catch (error) {
-    if (error.status !== 400) throw error;
-    return { method, picks: [], problem: error.message }; // the library lacks what this method reads
+  const { picks } = await get("similar", { film: `id:${id}`, method, n });
+  return { method, picks, best: Math.max(...picks.map((pick) => pick.score)) };
+}
+
+function column({ method, picks, best }, rival) {
+  function item(pick) {
+    const isInBoth = rival.picks.some(({ id }) => id === pick.id);
+    const title = h("a", { href: filmLink(pick) }, named(pick));
+    const text = h("div", null, title, " ", isInBoth && h("mark", null, "in both"), score(pick, best), reason(pick));
+    return h("li", null, poster(pick), text);
   }
+  const list = picks.length ? h("ol", null, picks.map(item)) : nothing();
+  return h("div", null, h("h3.kicker", null, methodName(method)), list);
 }
 
-const empty = ({ picks, problem }) => !picks.length && interval("Nothing like it", problem ?? "This method finds no film that has anything in common with it.");
-
-function column(list, rival) {
-  const item = (film) =>
-    h("li", null, poster(film), h("div", null,
-      h("a", { href: filmLink(film) }, named(film)),
-      rival.picks.some(({ id }) => id === film.id) && h("mark", null, "in both"),
-      score(film, list.picks[0].score),
-      reason(film),
-    ));
-  return h("div", null, h("h3.kicker", null, methodName(list.method)), empty(list) || h("ol", null, list.picks.map(item)));
+async function lists(id, method, beside) {
+  if (!beside) {
+    const { picks, best } = await similar(id, method, IN_A_GRID);
+    return picks.length ? grid(picks, { best }) : nothing();
+  }
+  const [left, right] = await Promise.all([similar(id, method, IN_A_COLUMN), similar(id, beside, IN_A_COLUMN)]);
+  return h("div.duel", null, column(left, right), column(right, left));
 }
 
-export async function film({ id, method = "hybrid", beside = "" }) {
-  const [facts, info] = await Promise.all([get(path`films/${id}`), once("info")]);
-  const [first, second] = await Promise.all([similar(id, method, beside ? 10 : 18), beside && similar(id, beside, 10)]);
-  const methods = info.methods.similar.map((name) => [name, methodName(name)]);
-  const menu = (name, choices, value) => select({ "data-key": name, onchange: (event) => go(filmLink(facts, { method, beside, [name]: event.target.value })) }, choices, value);
-  const controls = [field("Method", menu("method", methods, method)), field("Side by side with", menu("beside", [["", "Nothing"], ...methods], beside))];
-  const lists = second ? h("div.duel", null, column(first, second), column(second, first)) : empty(first) || grid(first.picks, { scored: true });
-  return [screen(facts), section("similar", "More like this", h("div.methods", null, controls), lists)];
+export async function film(visit) {
+  const [facts, { methods }] = await Promise.all([get(path`films/${visit.id}`), once("filters")]);
+  const choices = methods.map((name) => [name, methodName(name)]);
+  const method = h("select", { name: "method", onchange: choose }, options(choices));
+  const beside = h("select", { name: "beside", onchange: choose }, options([["", "Nothing"], ...choices]));
+  const region = new Region(() => lists(visit.id, method.value, beside.value));
+
+  function choose({ target }) {
+    visit.amend({ [target.name]: target.value }, { replace: true });
+    region.refresh();
+  }
+
+  for (const menu of [method, beside]) {
+    const asked = visit.params.get(menu.name);
+    if (methods.includes(asked)) menu.value = asked;
+  }
+  const menus = h("div.methods", null, field("Method", method), field("Side by side with", beside));
+  return [screen(facts), section("similar", "More like this", menus, await region.refresh())];
 }

@@ -1,69 +1,91 @@
-// Take an export, and show what matched before anything is saved.
-import { filmLink, go, path, query, send } from "../api.js";
-import { count, h, icon, named, sentence } from "../dom.js";
+// Take exports, and show what matched before anything is saved.
+import { get, path, send } from "../api.js";
+import { h, icon, live, put, repaint } from "../dom.js";
+import { Upload } from "../import/upload.js";
 import { attempt, notify } from "../notice.js";
-import { figures, heading } from "../parts.js";
-import { me } from "../profile.js";
+import { button, heading, section } from "../parts.js";
+import { go } from "../router.js";
+import { count, day } from "../words.js";
 
-const MOST_SHOWN = 300;
-const MOST_BYTES = 16 * 2 ** 20;
-let pending = []; // for each file: its matches, or what was wrong with it
+const INTRODUCTION =
+  "From Letterboxd, IMDb, Netflix, Trakt or MovieLens, or a spreadsheet of your own. " +
+  "You can check and correct what matched before anything is saved.";
 
-const post = (route, file) => send("POST", route + query({ filename: file.name }), file);
+let handOver = []; // files on their way to the view
 
-async function read(file) {
-  if (file.size > MOST_BYTES) return { file, problem: "It is over 16 MB. Use the command: matinee import FILE" };
-  return post("match", file).then((matches) => ({ file, ...matches }), (error) => ({ file, problem: error.message }));
-}
-
-export async function upload(files) {
-  notify("Reading…");
-  pending = await Promise.all([...files].map(read));
-  notify("");
+/** Open the view with these files. */
+export function receive(files) {
+  handOver = [...files];
   go("#/import");
 }
 
-const save = attempt(async () => {
-  const good = pending.filter(({ rows }) => rows);
-  for (const { file } of good) await post(path`profiles/${me.name}/import`, file);
-  pending = [];
-  notify(`Imported ${count(good.flatMap(({ rows }) => rows).length, "row")}.`);
-  go("#/");
-});
-
-function table(rows) {
-  const line = (row) =>
-    h("tr", null,
-      h("td", null, named(row)),
-      h("td", null, row.film ? h("a", { href: filmLink(row.film) }, named(row.film)) : h("span.verdict", null, sentence(row.status))),
-      h("td", null, row.rating ? `★ ${row.rating}` : sentence(row.kind)),
-    );
-  const missesFirst = rows.toSorted((a, b) => Boolean(a.film) - Boolean(b.film));
-  return [
-    h("table.matches", null, h("thead", null, h("tr", null, ["In your file", "Taken for", "You said"].map((name) => h("th.kicker", null, name)))), h("tbody", null, missesFirst.slice(0, MOST_SHOWN).map(line))),
-    rows.length > MOST_SHOWN && h("p.soft", null, `And ${count(rows.length - MOST_SHOWN, "more row")}. The command matinee match lists them all.`),
-  ];
+function dropzone(take) {
+  function choose({ target }) {
+    take([...target.files]);
+    target.value = ""; // so that the same file can be chosen again
+  }
+  const input = h("input.unseen", { type: "file", multiple: true, onchange: choose });
+  return h("label.dropzone", null, icon("upload"), h("strong", null, "Drop a file here, or choose one"), input);
 }
 
-export function importing() {
-  const rows = pending.flatMap(({ rows }) => rows ?? []);
-  const matched = rows.filter((row) => row.film).length;
-  const problems = pending.map(({ file, problem }) => problem && h("p.panel.guests", { role: "alert" }, h("strong", null, `${file.name}: `), problem));
-  if (!rows.length) {
-    return [
-      heading("Bring your history", "Import an export", "From Letterboxd, IMDb, Netflix, Trakt or MovieLens, or a spreadsheet of your own. You see what matched before anything is saved."),
-      problems,
-      h("label.dropzone", null, icon("upload"), h("strong", null, "Drop a file here, or choose one"), h("input.unseen", { type: "file", multiple: true, onchange: (event) => upload(event.target.files) })),
-    ];
+async function earlierImports(profile) {
+  if (!profile.exists) return null;
+  const { imports } = await get(path`profiles/${profile.name}/imports`);
+
+  function entry({ id, source, time, changed }) {
+    const name = source || "An import";
+    const undo = attempt(async () => {
+      if (!confirm(`Take back ${name}? What you did in Matinee stays.`)) return;
+      const answer = await send("DELETE", path`profiles/${profile.name}/imports/${id}`);
+      profile.revision++;
+      put(action, h("span.soft", null, "Taken back"));
+      notify(`${name} is taken back, which changed ${count(answer.changed, "film")}.`);
+    });
+    const action = h("span", null, button("Take back", undo));
+    const about = h("span.soft", null, `${day(time * 1000)} · ${count(changed, "film")}`);
+    return h("li.panel.line-up", null, h("strong", null, name), about, action);
   }
-  return [
-    heading("Bring your history", "Here is what matched", pending.flatMap(({ notes }) => notes ?? []).join(" ")),
-    problems,
-    figures([["Rows", rows.length], ["Matched", matched], ["Kept for a bigger library", rows.length - matched]]),
-    h("div.line-up", null,
-      h("button.button.main", { onclick: save }, me.name === "me" ? "Save and show my picks" : `Save for ${me.name} and show picks`),
-      h("button.button", { onclick: () => upload([]) }, "Discard"),
-    ),
-    table(rows),
-  ];
+
+  const list = h("ul.people", null, imports.toReversed().map(entry));
+  return imports.length > 0 && section("imports", "Earlier imports", null, list);
+}
+
+export async function importing(visit) {
+  const uploads = [];
+  const list = h("div.uploads");
+  const open = () => uploads.filter((upload) => !upload.isDiscarded);
+
+  /** The address names the uploads, so that a reload loses no correction. */
+  function onChange() {
+    visit.amend({ upload: open().map((upload) => upload.id) }, { replace: true });
+    repaint();
+  }
+
+  function add() {
+    const upload = new Upload(visit.profile, onChange);
+    uploads.push(upload);
+    list.append(upload.element);
+    return upload;
+  }
+
+  function take(files) {
+    for (const file of files) add().read(file);
+    repaint();
+  }
+
+  visit.offer = () => {
+    const unsaved = open().filter((upload) => upload.canBeSaved);
+    if (!unsaved.length) return null;
+    const label = unsaved.length > 1 ? `Save ${unsaved.length} files` : "Save import";
+    return { label, action: () => saveEach(unsaved) };
+  };
+  await Promise.all(visit.params.getAll("upload").map((id) => add().resume(id)));
+  const invitation = h("div", null, dropzone(take), await earlierImports(visit.profile));
+  live(invitation, () => invitation.classList.toggle("afterwards", open().length > 0));
+  take(handOver.splice(0));
+  return [heading("Bring your history", "Import an export", INTRODUCTION), list, invitation];
+}
+
+async function saveEach(uploads) {
+  for (const upload of uploads) await upload.save();
 }

@@ -1,43 +1,72 @@
 // Choose, add, export and delete profiles.
-import { get, go, path, send } from "../api.js";
-import { h } from "../dom.js";
-import { attempt } from "../notice.js";
-import { button, field, heading } from "../parts.js";
-import { become, me } from "../profile.js";
+import { path, send } from "../api.js";
+import { h, write } from "../dom.js";
+import { attempt, notify } from "../notice.js";
+import { field, heading, linkButton } from "../parts.js";
+import { go } from "../router.js";
+import { become, everyone, session } from "../state/session.js";
+import { sentence } from "../words.js";
+
+const LONGEST_NAME = 64;
 
 function watchAs(name) {
   become(name);
   go("#/");
 }
 
-const add = attempt(async (event) => {
-  event.preventDefault();
-  const name = new FormData(event.target).get("name").trim().toLowerCase().normalize();
-  await send("PUT", path`profiles/${name}`);
-  watchAs(name);
-});
-
 const remove = attempt(async (name) => {
   if (!confirm(`Delete ${name}, with every rating and mark? This cannot be undone.`)) return;
   await send("DELETE", path`profiles/${name}`);
-  if (name === me.name) become((await get("profiles")).profiles[0] ?? "me");
-  go();
+  // A new session also drops the steps and views that name a deleted guest.
+  const others = everyone.filter((other) => other !== name);
+  become(others.includes(session.profile.name) ? session.profile.name : others[0]);
+  await go();
+  notify(`The profile “${name}” is deleted.`);
 });
 
-const person = (name) =>
-  h("li.panel.line-up", null,
-    h("strong", null, name),
-    name === me.name ? h("span.kicker", null, "Watching now") : h("button.button.main", { "aria-label": `Watch as ${name}`, onclick: () => watchAs(name) }, "Watch as"),
-    h("a.button", { href: path`api/profiles/${name}/export`, download: `${name}.csv`, "aria-label": `Export ${name}` }, "Export"),
-    h("button.button", { "aria-label": `Delete ${name}`, onclick: () => remove(name) }, "Delete"),
+function entry(name) {
+  const labelled = (verb, props) => ({ "aria-label": `${verb} ${name}`, ...props });
+  const watch = h("button.button.main", labelled("Watch as", { onclick: () => watchAs(name) }), "Watch as");
+  const download = { href: path`api/profiles/${name}/export`, download: `${name}.csv` };
+  return h(
+    "li.panel.line-up",
+    null,
+    h("strong", null, sentence(name)),
+    name === session.profile.name ? h("span.kicker", null, "Watching now") : watch,
+    h("a.button", labelled("Export", download), "Export"),
+    h("button.button", labelled("Delete", { onclick: () => remove(name) }), "Delete"),
   );
+}
 
-export const profiles = () => [
-  heading("The box office", "Who is watching?", "Each profile has its own ratings and watchlist. Two or more make a movie night."),
-  h("ul.people", null, me.everyone.map(person)),
-  h("form.line-up.ask", { onsubmit: add },
-    field("New profile", h("input", { name: "name", required: true, maxlength: 64, pattern: "[^\\/]*[^\\/.\\s][^\\/]*", title: "A name, without a slash", autocomplete: "off" })),
-    h("button.button.main", null, "Add"),
-  ),
-  h("div.line-up.shelf", null, button(`Add favourites for ${me.name}`, "#/start"), button(`Import a file for ${me.name}`, "#/import")),
-];
+function newProfileForm() {
+  const problem = h("p.problem", { role: "alert" });
+  const input = h("input", { maxlength: LONGEST_NAME, autocomplete: "off", oninput: () => write(problem, "") });
+
+  async function add(event) {
+    event.preventDefault();
+    // A browser would read a name of dots as a step up the address.
+    if (/\/|^[\s.]*$/.test(input.value)) return write(problem, "Give a name, without a slash.");
+    try {
+      const { name } = await send("POST", "profiles", { name: input.value });
+      watchAs(name);
+    } catch (error) {
+      write(problem, error.message);
+    }
+  }
+
+  const controls = [field("New profile", input), h("button.button.main", null, "Add")];
+  return [h("form.line-up.ask", { onsubmit: add }, controls), problem];
+}
+
+export function profiles() {
+  const text = "Each profile has its own ratings and watchlist. Two or more make a movie night.";
+  return [
+    heading("The box office", "Who is watching?", text),
+    h("ul.people", null, everyone.map(entry)),
+    newProfileForm(),
+    h("div.line-up.shelf", null, linkButton("Add favourites", "#/start"), linkButton("Import a file", "#/import")),
+  ];
+}
+
+// Its list of names would be out of date on coming back.
+profiles.isAlwaysFresh = true;

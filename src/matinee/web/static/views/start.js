@@ -1,41 +1,53 @@
-// A first visit: choose a few favourites.
-import { go, link, once } from "../api.js";
-import { count, h, icon, named, put } from "../dom.js";
-import { attempt } from "../notice.js";
-import { button } from "../parts.js";
+// A first visit: choose a few favourites. Each is saved as it is chosen.
+import { get } from "../api.js";
+import { h, icon, live, write } from "../dom.js";
+import { notify } from "../notice.js";
+import { linkButton, paged } from "../parts.js";
 import { poster } from "../poster.js";
-import { me, setStars } from "../profile.js";
+import { go } from "../router.js";
+import { isUnsaved } from "../state/outbox.js";
+import { favour, TOP_STARS, unfavour } from "../state/steps.js";
+import { named } from "../words.js";
 
 const PAGE = 24;
-const loved = new Set();
 
-export async function start({ pages = 1 }) {
-  const films = (await once("favourites")).films.filter((film) => !me.seen.has(film.id));
-  const usher = h("div.usher");
-  const save = attempt(async () => {
-    for (const film of loved) await setStars(film, 5);
-    loved.clear();
-    go("#/");
-  });
-  const invite = () =>
-    put(usher, loved.size > 0 && h("div.ticket", null, h("p", null, count(loved.size, "favourite"), loved.size < 3 && ". A few more will help."), h("button", { onclick: save }, "Show my picks")));
-  const choice = (film) => {
-    const choose = ({ currentTarget }) => {
-      if (!loved.delete(film)) loved.add(film);
-      currentTarget.ariaPressed = loved.has(film);
-      invite();
-    };
-    return h("li", null, h("button.choice", { title: named(film), "aria-pressed": String(loved.has(film)), onclick: choose }, poster(film), icon("heart"), h("span.unseen", null, named(film))));
-  };
-  const more = () => go(link("start", { pages: Number(pages) + 1 }), { replace: true });
+function choice(profile, film) {
+  const rating = () => profile.stateOf(film).rating;
+  const badge = h("span.badge");
+
+  function choose() {
+    if (rating() === TOP_STARS) unfavour(profile, film);
+    else if (rating()) notify(`You gave ${film.title} ★ ${rating()}. Change that on the film’s own page.`);
+    else favour(profile, film);
+  }
+
+  function paint(button) {
+    button.ariaPressed = rating() === TOP_STARS;
+    const otherStars = rating() && rating() !== TOP_STARS ? `★ ${rating()}` : "";
+    write(badge, isUnsaved(profile, film) ? "Not saved yet" : otherStars);
+  }
+
+  const content = [poster(film), icon("heart"), h("span.unseen", null, named(film)), badge];
+  return h("li", null, live(h("button.choice", { title: named(film), onclick: choose }, content), paint));
+}
+
+export async function favourites(visit) {
+  const { profile } = visit;
+  const { films } = await get("favourites");
+  const unseen = films.filter((film) => !profile.stateOf(film).seen);
+  const hasAny = () => [...profile.films, ...unseen].some((film) => profile.stateOf(film).seen);
+  visit.offer = () => (hasAny() ? { label: "Show my picks", action: () => go("#/") } : null);
+  const sign = h("div", null, h("p", null, "Now showing"), h("h1", { tabindex: -1 }, "Your next favourite film"));
+  const bringExport = h("a", { href: "#/import" }, "Bring your export");
   return [
-    h("div.sign", null, h("div", null, h("p", null, "Now showing"), h("h1", { tabindex: -1 }, "Your next favourite film"))),
-    h("div.invitation", null,
+    h("div.sign", null, sign),
+    h(
+      "div.invitation",
+      null,
       h("p", null, "Choose a few films you love, and we will write the programme."),
-      h("p.soft", null, "Each gets five stars. Keep a diary on Letterboxd, IMDb or Netflix? ", h("a", { href: "#/import" }, "Bring your export"), "."),
+      h("p.soft", null, "Each gets five stars. Keep a diary on Letterboxd, IMDb or Netflix? ", bringExport, "."),
     ),
-    h("ul.grid.choices", null, films.slice(0, pages * PAGE).map(choice)),
-    h("div.line-up.more", null, films.length > pages * PAGE && h("button.button", { "data-key": "more", onclick: more }, "More films"), button("Import a file", "#/import")),
-    invite(),
+    paged(h("ul.grid.choices"), unseen, (film) => choice(profile, film), PAGE),
+    h("div.line-up.more", null, linkButton("Import a file", "#/import")),
   ];
 }
