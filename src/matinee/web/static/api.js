@@ -50,7 +50,8 @@ export async function send(method, route, body) {
     throw new ServerError(0, { error: NO_ANSWER });
   }
   const answer = await response.json().catch(() => null);
-  if (!answer) throw new ServerError(response.ok ? 0 : response.status, { error: "The server’s answer was unreadable." });
+  if (!answer)
+    throw new ServerError(response.ok ? 0 : response.status, { error: "The server’s answer was unreadable." });
   if (!response.ok) throw new ServerError(response.status, answer);
   return answer;
 }

@@ -18,7 +18,18 @@ import { favourites } from "./views/start.js";
 import { taste } from "./views/taste.js";
 import { count } from "./words.js";
 
-const VIEWS = { "": forYou, start: favourites, film, search, person, night, taste, library, profiles, import: importing };
+const VIEWS = {
+  "": forYou,
+  start: favourites,
+  film,
+  search,
+  person,
+  night,
+  taste,
+  library,
+  profiles,
+  import: importing,
+};
 
 function describeVisit() {
   document.title = `${$("h1").textContent} · Matinee`;
@@ -97,7 +108,7 @@ addEventListener("keydown", shortcut);
 addEventListener("shown", describeVisit);
 $("#skip").addEventListener("click", () => $("main").focus());
 
-const undo = { isPossible: () => session.steps.length > 0, action: undoLast };
+const undo = { next: () => session.steps.at(-1), action: undoLast };
 put($("#notice"), ticket({ trouble, offer, undo }));
 put($("#finder"), finder);
 put($("main"), h("div.interval.loading", null, h("p.soft", null, "Dimming the lights…")));

@@ -126,7 +126,11 @@ export function grid(films, settings = {}) {
 }
 
 export function row(key, title, films, settings = {}) {
-  const list = h("ol.row", null, films.map((film) => card(film, settings)));
+  const list = h(
+    "ol.row",
+    null,
+    films.map((film) => card(film, settings)),
+  );
   // For the mouse alone: fingers swipe, and keys bring each card into view.
   const turn = (way, arrow) => {
     const onclick = () => list.scrollBy({ left: way * list.clientWidth * ROW_TURN, behavior: "smooth" });

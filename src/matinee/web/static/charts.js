@@ -22,7 +22,10 @@ export function chart(title, bars) {
 export function makeUp({ histogram, decades, genres, directors }) {
   const director = ([name, films]) => [h("a", { href: personLink(name) }, name), films];
   return [
-    chart("Ratings", HALF_STARS.map((stars) => [`★ ${stars}`, histogram[stars] ?? 0])),
+    chart(
+      "Ratings",
+      HALF_STARS.map((stars) => [`★ ${stars}`, histogram[stars] ?? 0]),
+    ),
     chart("Decades", Object.entries(decades).reverse()),
     chart("Genres", Object.entries(genres)),
     chart("Directors", Object.entries(directors).map(director)),

@@ -21,10 +21,20 @@ function offered({ genres, languages, knows_fame, has_stars }, { coverage }) {
     genres.length && menu("not_genre", "But not", byGenre, "Nothing"),
     coverage.year && year("min_year", "From year"),
     coverage.year && year("max_year", "To year"),
-    coverage.runtime && menu("max_runtime", "Length", RUNTIMES.map((n) => [n, `Up to ${n} min`])),
+    coverage.runtime &&
+      menu(
+        "max_runtime",
+        "Length",
+        RUNTIMES.map((n) => [n, `Up to ${n} min`]),
+      ),
     languages.length && menu("language", "Language", byLanguage),
     (coverage.director || coverage.cast) && person("person", "Director or actor"),
-    has_stars && menu("min_rating", "Audience rating", RATINGS.map((n) => [n, `${n} stars or more`])),
+    has_stars &&
+      menu(
+        "min_rating",
+        "Audience rating",
+        RATINGS.map((n) => [n, `${n} stars or more`]),
+      ),
     slider("variety", "Variety", 0, ["Closest", "Mixed"]),
     knows_fame && slider("obscurity", "Obscurity", -1, ["Sure things", "Hidden gems"]),
   ];
@@ -44,7 +54,15 @@ function menu(name, label, choices, none = "Any") {
 
 function slider(name, label, min, ends) {
   const input = h("input", { name, type: "range", min, max: 1, step: 0.1, value: 0 });
-  const element = field(label, input, h("small", null, ends.map((end) => h("span", null, end))));
+  const element = field(
+    label,
+    input,
+    h(
+      "small",
+      null,
+      ends.map((end) => h("span", null, end)),
+    ),
+  );
   const accepts = (value) => Number(value) >= min && Number(value) <= 1 && Number(value) !== 0;
   return { name, input, element, accepts, blank: "0", settle: () => (input.valueAsNumber ? input.value : "") };
 }

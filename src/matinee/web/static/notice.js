@@ -31,7 +31,7 @@ export function attempt(action) {
 
 /**
  * `trouble()` gives a text that stays until it is put right, `offer()` a `{ label, action }`, and `undo` has
- * `isPossible()` and `action()`. The buttons are never replaced, and Undo keeps its place from one step to the next.
+ * `next()`, the step that it would undo, and `action()`. The buttons are never replaced, and Undo keeps its place from one step to the next.
  */
 export function ticket({ trouble, offer, undo }) {
   const text = h("p", { role: "status" });
@@ -41,8 +41,9 @@ export function ticket({ trouble, offer, undo }) {
     write(text, trouble() || message);
     write(offerButton, offer()?.label ?? "");
     offerButton.hidden = !offer();
-    undoButton.ariaDisabled = !undo.isPossible();
-    undoButton.hidden = !undo.isPossible() && !(message && document.activeElement === undoButton);
+    undoButton.title = undo.next() ? `Undo: ${undo.next().text}` : "";
+    undoButton.ariaDisabled = !undo.next();
+    undoButton.hidden = !undo.next() && !(message && document.activeElement === undoButton);
     element.classList.toggle("resting", !text.textContent);
     element.classList.toggle("trouble", Boolean(trouble()));
     element.classList.toggle("unseen", !text.textContent && offerButton.hidden && undoButton.hidden);

@@ -30,10 +30,18 @@ export function failure({ status, message }, retry) {
     );
   if (status === 401) {
     const text = "This server wants its token. When your browser asks, give any name, and the token as the password.";
-    return stop("Tickets, please", text, button("Enter the token", () => location.reload(), ".main"));
+    return stop(
+      "Tickets, please",
+      text,
+      button("Enter the token", () => location.reload(), ".main"),
+    );
   }
   const title = status === 404 ? "Not on the programme" : "The reel has jammed";
-  return stop(title, message, button("Try again", () => retry(), ".main"));
+  return stop(
+    title,
+    message,
+    button("Try again", () => retry(), ".main"),
+  );
 }
 
 export const button = (text, onclick, style = "") => h(`button.button${style}`, { type: "button", onclick }, text);

@@ -4,10 +4,12 @@
 // lists are replaced only when the person asks (`Region`). Back returns to the very elements that were left.
 import { link } from "./api.js";
 import { $, h, put, repaint } from "./dom.js";
+import { notify } from "./notice.js";
 import { failure } from "./parts.js";
 import { everyone, refresh, session } from "./state/session.js";
 
 const KEPT_VISITS = 12;
+const NOWHERE = { status: 404, message: "Nothing has this address." };
 const main = $("main");
 let views;
 let turn = 0;
@@ -47,7 +49,8 @@ class Visit {
     const kept = [...this.params.keys()].map((name) => [name, this.params.getAll(name)]);
     const hash = link(this.place, { ...Object.fromEntries(kept), ...changes });
     this.params = parse(hash).params;
-    if (this === current && hash !== location.hash) record(hash, { visit: this.key }, replace);
+    const isInAddressBar = history.state?.visit === this.key; // not once another view is on its way
+    if (isInAddressBar && hash !== location.hash) record(hash, { visit: this.key }, replace);
   }
 
   follow(params) {
@@ -115,12 +118,12 @@ async function build(visit) {
   try {
     if (!(await refresh())) return afterDeletion();
     const view = views.get(visit.name);
-    if (!view) return failure({ status: 404, message: "Nothing has this address." }, go);
+    if (!view) return failure(NOWHERE, go);
     const content = await view(visit);
     if (!view.isAlwaysFresh) keep(visit);
     return content;
   } catch (error) {
-    return failure(error, go);
+    return failure(error instanceof URIError ? NOWHERE : error, go);
   }
 }
 
@@ -147,6 +150,7 @@ function followLink(event) {
   const anchor = event.target.closest("a[href^='#/']");
   if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
   event.preventDefault();
+  notify("");
   go(anchor.hash);
 }
 

@@ -40,7 +40,11 @@ function credits(film) {
     Elsewhere: film.url ? [h("a", { href: film.url, rel: "noreferrer" }, siteOf(film.url))] : [],
   };
   const known = Object.entries(lines).filter(([, value]) => value.length > 0);
-  return h("dl", null, known.map(([name, value]) => [h("dt", null, name), h("dd", null, value)]));
+  return h(
+    "dl",
+    null,
+    known.map(([name, value]) => [h("dt", null, name), h("dd", null, value)]),
+  );
 }
 
 function stage(film, kicker, title, about) {

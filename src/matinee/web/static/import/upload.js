@@ -116,8 +116,13 @@ export class Upload {
     const size = dotted(upload.service, count(upload.rows, "row"), count(upload.films.length, "title"));
     this.#title.after(h("p.soft", null, sentence(size)));
     const notes = upload.notes.map(plain).filter(Boolean);
-    const onCorrection = () => this.canBeSaved || this.#offerToSave(h("p", null, "Save again to keep that correction."));
-    put(this.#films, notes.map((note) => h("p.remark", null, note)), review(upload, onCorrection));
+    const onCorrection = () =>
+      this.canBeSaved || this.#offerToSave(h("p", null, "Save again to keep that correction."));
+    put(
+      this.#films,
+      notes.map((note) => h("p.remark", null, note)),
+      review(upload, onCorrection),
+    );
     this.#offerToSave();
   }
 

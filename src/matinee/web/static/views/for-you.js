@@ -23,7 +23,10 @@ export function emptyHouse(filters) {
  * `profiles()` gives those whose changes put the picks out of date.
  */
 export function picksRegion(visit, profiles, load) {
-  const revisions = () => profiles().map((profile) => profile.revision).join();
+  const revisions = () =>
+    profiles()
+      .map((profile) => profile.revision)
+      .join();
   let drawnAt;
   const region = new Region(async () => {
     drawnAt = revisions();

@@ -3,9 +3,9 @@ import { get } from "../api.js";
 import { grid } from "../cards.js";
 import { makeUp } from "../charts.js";
 import { h, live, put, repaint, write } from "../dom.js";
-import { field, figures, heading, interval, linkButton, options, section } from "../parts.js";
+import { button, field, figures, heading, interval, linkButton, options, section } from "../parts.js";
 import { DEFAULT_NAME } from "../state/session.js";
-import { count, day, dotted, folded, number, sentence } from "../words.js";
+import { day, dotted, folded, number, sentence } from "../words.js";
 
 const LISTS = {
   seen: { name: "Seen", holds: (state, { television }) => state.seen && !television },
@@ -59,11 +59,11 @@ function ownFilms(visit) {
       draw(event);
       repaint();
     }
-    return live(h("button.button", { onclick: choose }), (button) => {
+    return live(h("button.button", { onclick: choose }), (element) => {
       const size = filmsIn(key).length;
-      write(button, `${LISTS[key].name} ${number(size)}`);
-      button.ariaPressed = key === list;
-      button.hidden = key === "television" && size === 0;
+      write(element, `${LISTS[key].name} ${number(size)}`);
+      element.ariaPressed = key === list;
+      element.hidden = key === "television" && size === 0;
     });
   }
 
@@ -80,7 +80,7 @@ async function inFigures(profile) {
   const own = await get("taste", { profile: profile.name });
   const commonest = (counts) => Object.keys(counts).sort((a, b) => counts[b] - counts[a])[0];
   const signed = { signDisplay: "exceptZero", maximumFractionDigits: 1 };
-  const outside = `This library lacks ${count(own.outside, "film")} of these. Genres and directors are of the rest.`;
+  const outside = `This library lacks ${number(own.outside)} of these films, so genres and directors count only the rest.`;
   return [
     figures([
       ["Films seen", own.watched],
@@ -97,5 +97,13 @@ async function inFigures(profile) {
 export async function taste(visit) {
   const { profile } = visit;
   const title = profile.name === DEFAULT_NAME ? "Your taste" : `${sentence(profile.name)}’s taste`;
-  return [heading("From the stalls", title), await inFigures(profile), profile.films.length > 0 && ownFilms(visit)];
+  const films = profile.films.length > 0 && ownFilms(visit);
+
+  function skipToFilms() {
+    films.scrollIntoView();
+    films.querySelector("[aria-pressed=true]").focus({ preventScroll: true });
+  }
+
+  const top = h("div.programme", null, heading("From the stalls", title), films && button("Your films", skipToFilms));
+  return [top, await inFigures(profile), films];
 }
