@@ -196,6 +196,7 @@ def test_back_returns_to_the_same_place(visit, library):
     page.wait_for_timeout(300)  # the row snaps to a card
     place = title.bounding_box()
     page.keyboard.press("Enter")
+    expect(page.locator(".screen h1")).to_be_focused()
     click_star(page.locator(".screen .stars"), 5)
     page.go_back()
     expect(title).to_be_focused()
@@ -301,6 +302,10 @@ def test_the_starter_by_keyboard(visit, starter):
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Toy Story", level=1)).to_be_focused()
     expect(page.locator(".screen")).to_contain_text("model-written")
+    newer = starter.film("Parasite (2019)")
+    open_view(page, f"film/{newer.id}")
+    expect(page.locator(".screen dl")).to_contain_text(re.compile("CountrySouth Korea.*Suits"))
+    page.go_back()
     alike = [f"{pick.film.title} {pick.film.year}" for pick in starter.similar(1, n=18)]
     expect(page.locator(".card a")).to_have_text(alike)
     page.get_by_label("Side by side with").select_option("genres")
