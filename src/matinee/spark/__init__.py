@@ -106,7 +106,7 @@ def _started(master: str | None) -> "SparkSession":
 
 def explained(trace: str) -> str:
     """One line from the trace of an executor or of Java."""
-    if ours := re.search(r"errors\.MatineeError: (.+)", trace):
+    if ours := re.search(r"matinee\.[\w.]+Error: (.+)", trace):
         return ours[1]
     if "JAVA_GATEWAY_EXITED" in trace:
         return "Spark could not start Java. Install Java 17 or later, or name its folder in JAVA_HOME."

@@ -71,12 +71,14 @@ def load(roles: Roles, report: list[str], scale: Scale | None = None) -> Events:
     if "rating" in roles:
         stars, scale = log.stars(scale, ~is_unnamed)
     notes = table.skipped_as_broken()
-    is_lost = is_unnamed & ((person >= 0) | (film >= 0) | ~np.isnan(stars))
-    notes += table.skipped(np.flatnonzero(is_lost), "without a person or a film")
+    unnamed = np.flatnonzero(is_unnamed)
+    is_blank = (person[unnamed] < 0) & (film[unnamed] < 0) & np.isnan(stars[unnamed])
+    notes += table.skipped(unnamed[~is_blank], "without a person or a film")
     is_skipped = is_unnamed
     for why, is_bad in log.faults(stars).items():
-        notes += table.skipped(np.flatnonzero(is_bad & ~is_skipped), why)
-        is_skipped = is_skipped | is_bad
+        bad = np.flatnonzero(is_bad)
+        notes += table.skipped(bad[~is_skipped[bad]], why)
+        is_skipped[bad] = True
     columns = {"people": person, "films": film, "stars": stars, "times": log.times(notes), "plays": log.plays()}
     if is_skipped.any():
         columns = {name: array[~is_skipped] for name, array in columns.items()}

@@ -68,7 +68,8 @@ class Scale:
     def stars(self, scores: Array) -> Array:
         """NaN for no rating, and `UNREADABLE` for a score that is off the scale."""
         if self.bottom is None:
-            stars = np.maximum(scores / (self.top / 5), opinions.LOWEST_STARS)
+            stars = scores / (self.top / 5)
+            stars.clip(min=opinions.LOWEST_STARS, out=stars)
         else:
             span = opinions.LIKED_STARS - opinions.DISLIKED_STARS
             stars = opinions.DISLIKED_STARS + (scores - self.bottom) * (span / (self.top - self.bottom))
