@@ -173,7 +173,9 @@ class Joiner:
             if space not in LINKS or part.rows[at] == NOWHERE:
                 continue
             id = part[space][at]
-            right, wrong = (part.rows[at], earlier) if part.space == space else (earlier, part.rows[at])
+            is_authority = part.space == space
+            right = part.rows[at] if is_authority else earlier
+            wrong = earlier if is_authority else part.rows[at]
             self.rows[space][id] = right
             self.ids[space].pop(wrong, None)
             self.wrong_links.append((space, wrong, id))

@@ -118,6 +118,9 @@ def _together(tables: Sequence[Events], people: list[str]) -> Columns:
 
 def _sorted_within_people(block: Columns, by: str) -> Columns:
     """Each person's rows in the order of one column, keeping the order of ties."""
+    is_same_person = block["people"][1:] == block["people"][:-1]
+    if not (is_same_person & (block[by][1:] < block[by][:-1])).any():  # as in a log that is sorted, or has no times
+        return block
     person = (block["people"] % BLOCK).astype(np.int64)
     first = starts_of(np.bincount(person))[person]
     place = np.arange(len(person)) - first

@@ -8,6 +8,8 @@ from itertools import accumulate, pairwise, product
 from typing import Any
 
 NAMES = 5  # the file keeps this many of a cast
+KNOWN_NAME = 3  # points for a whole name that is known, which outweighs a known first and last name
+BAD_EDGE = 4  # points off for a name that ends in "van" or begins with "Jr.", which outweighs even that
 PARTICLES = frozenset(("de", "del", "di", "da", "du", "van", "von", "der", "la", "le", "st."))
 LINKS = frozenset(("a", "an", "and", "at", "by", "for", "from", "in", "of", "on", "one's", "the", "to", "vs", "with"))
 
@@ -37,14 +39,16 @@ def cuts(words: int) -> list[list[tuple[int, int]]]:
 def casts(rows: list[list[str]], directors: list[str]) -> list[str]:
     """Ten words are nearly always five names of two, and these teach what first and last names look like."""
     known = {(words[at], words[at + 1]) for words in rows if len(words) == 2 * NAMES for at in range(0, 2 * NAMES, 2)}
-    firsts, lasts = {name[0] for name in known}, {name[1] for name in known}
+    firsts = {first for first, _ in known}
+    lasts = {last for _, last in known}
     names: set[tuple[str, ...]] = {*known, *(tuple(director.split()) for director in directors)}
 
     @cache
     def likeness(name: tuple[str, ...]) -> int:
         bad_end = name[-1].lower() in PARTICLES or bool(re.fullmatch(r"\w\.|.*,", name[-1]))
         bad_start = name[0] in ("Jr.", "Sr.", "III") or name[0].islower()
-        return 3 * (name in names) + (name[0] in firsts) + (name[-1] in lasts) - 4 * (bad_end + bad_start)
+        known_parts = (name[0] in firsts) + (name[-1] in lasts)
+        return KNOWN_NAME * (name in names) + known_parts - BAD_EDGE * (bad_end + bad_start)
 
     def split(words: tuple[str, ...]) -> str:
         ways = cuts(len(words))

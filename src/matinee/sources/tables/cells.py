@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import date, timedelta
 from typing import Any
 from unicodedata import normalize
 
@@ -15,6 +16,7 @@ from matinee.sources.tables.values import BLANKS, count
 BILLED = 10  # names kept from a full list of credits
 # "None" and "Na" may be names.
 NOTHING = (BLANKS - {"na", "none", "null"}) | {"(no genres listed)", "no overview found.", "[]"}
+LONGEST_NOTHING = max(map(len, NOTHING))
 STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 NAME = re.compile(rf"""["']name["']: ?({STRING})""")
 ISO_CODE = re.compile(rf"""["']iso_639_1["']: ?({STRING})""")
@@ -25,11 +27,14 @@ YEAR = re.compile(r"(?<!\d)(1[,.'\s]?[89]\d\d|2[,.'\s]?0\d\d)(?:\d{4})?(?!\d)") 
 TELEVISION = re.compile(r"s[eé]rie|[eé]pis[oó]d|folge|aflever|avsnitt|odcinek|show|season|^tv$", re.IGNORECASE)
 OTHER_MEDIA = re.compile(r"game|videospiel|jeu|juego|gioco|jogo|podcast|music ?video|book|album|manga", re.IGNORECASE)
 LAST_SHORT_YEAR = 29  # 1/2/29 is in 2029, and 1/2/30 in 1930
+SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f]")
 
 
 def text(cell: str) -> str:
-    return "" if len(cell) < 20 and (cell.lower() in NOTHING or cell in ("NA", "NULL", "null")) else cell
+    if len(cell) > LONGEST_NOTHING:
+        return cell
+    return "" if cell.lower() in NOTHING or cell in ("NA", "NULL", "null") else cell
 
 
 def one_line(cell: str) -> str:
@@ -122,7 +127,7 @@ def year(cell: str) -> int | None:
     if found := re.fullmatch(r"\d\d?[-/. ]\w+[-/. ](\d\d)", cell):
         return int(found[1]) + (2000 if int(found[1]) <= LAST_SHORT_YEAR else 1900)
     if re.fullmatch(r"[1-5]\d{4}", cell):  # a spreadsheet's count of days
-        return int(1900 + (int(cell) - 1.25) / 365.25)
+        return (SPREADSHEET_DAY_ZERO + timedelta(int(cell))).year
     return None
 
 
@@ -134,11 +139,13 @@ def runtime(cell: str) -> float | None:
 
 
 def votes(cell: str) -> float | None:
-    return value if (value := count(cell)) >= 0 else None
+    value = count(cell)
+    return value if value >= 0 else None
 
 
 def stars(cell: str) -> float | None:
-    return value if (value := mark_of(cell).score) > 0 else None
+    score = mark_of(cell).score
+    return score if score > 0 else None
 
 
 # A field that is not here is `kept`.

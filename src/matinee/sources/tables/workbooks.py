@@ -32,7 +32,8 @@ def sheets_of(path: Path, name: str, budget: Budget, limits: Limits) -> dict[str
         budget.spend(size)
     if size > limits.whole_bytes:
         raise too_big(name, limits.whole_bytes)
-    request = [str(path), name, BASE_MEMORY + MEMORY_PER_BYTE * size, astuple(limits)]
+    seconds = BASE_SECONDS + size // BYTES_PER_SECOND
+    request = [str(path), name, BASE_MEMORY + MEMORY_PER_BYTE * size, seconds, astuple(limits)]
     too_large = LimitError(
         f"{name} is past the limit of memory or time for a workbook of its size. "
         "Look for a stray cell far below or beside the table, or save the sheet as CSV."
@@ -42,7 +43,7 @@ def sheets_of(path: Path, name: str, budget: Budget, limits: Limits) -> dict[str
             [sys.executable, "-P", "-m", __name__],
             input=json.dumps(request).encode(),
             capture_output=True,
-            timeout=BASE_SECONDS + size / BYTES_PER_SECOND,
+            timeout=seconds,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
         )
     except subprocess.TimeoutExpired:
@@ -82,20 +83,24 @@ def _read(path: str, name: str, limits: Limits) -> dict[str, str]:
     return sheets
 
 
-def _cap_memory(size: int) -> None:
-    with suppress(ImportError, ValueError, OSError):  # Windows has no such limit, and a lower one may be in force
-        import resource
+def _cap(memory: int, seconds: int) -> None:
+    """The cap on time holds even if the process that waits for this one is killed."""
+    if sys.platform == "win32":
+        return
+    import resource
 
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_AS, (size, size))
+    caps = {resource.RLIMIT_CORE: 0, resource.RLIMIT_CPU: seconds, resource.RLIMIT_AS: memory}
+    for kind, most in caps.items():
+        with suppress(ValueError, OSError):  # a lower one is in force
+            resource.setrlimit(kind, (most, most))
 
 
 def _answer() -> None:
     """The other process: a request on standard input, and the reply on standard output."""
     from python_calamine import CalamineError
 
-    path, name, memory, limits = json.load(sys.stdin)
-    _cap_memory(memory)
+    path, name, memory, seconds, limits = json.load(sys.stdin)
+    _cap(memory, seconds)
     reply: dict[str, object]
     try:
         reply = {"sheets": _read(path, name, Limits(*limits))}
