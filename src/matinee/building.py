@@ -15,6 +15,8 @@ from matinee import guide
 from matinee.data.arrays import Array, Arrays, add_prefix, from_json, to_json
 from matinee.data.dataset import Dataset
 from matinee.data.errors import MatineeError
+from matinee.data.films import Films
+from matinee.data.ratings import Ratings
 from matinee.guide.filling import reach_of, with_guide
 from matinee.models import encoders, registry
 from matinee.models.encoders import Choice, vector_model
@@ -72,6 +74,7 @@ class Engine:
 
 
 LOCAL = Engine()
+NOTHING = Dataset(Films.of({"id": [], "title": []}), Ratings.of([]))
 
 
 @dataclass(frozen=True)
@@ -128,18 +131,24 @@ def from_library(manifest: Manifest, arrays: Arrays) -> Job:
 
 def read(sources: Sequence[Any], columns: Any = None, engine: Engine = LOCAL) -> Dataset:
     """The sources, with the guide if it is one of them or if MovieLens is named."""
-    from matinee.sources.catalogue import is_name
+    from matinee.sources.catalogue import is_name, is_path
+    from matinee.sources.owned.folders import films_of, has_tables, with_folders
 
     others = [source for source in sources if not _is_guide(source)]
     if sources and not others:
         raise MatineeError(
             "The guide adds to the films of a catalogue. Name one too, as in: matinee build films.csv guide"
         )
-    dataset = engine.read(others, columns)
+    owned = {str(source): films for source in others if (films := films_of(source))}
+    tables = [source for source in others if not is_path(source) or str(source) not in owned or has_tables(source)]
+    dataset = engine.read(tables, columns) if tables or not owned else NOTHING
     is_movielens = any(is_name(source) and source != "imdb" for source in others)
     if len(others) < len(sources):
         dataset = replace(dataset, sources=[*dataset.sources, guide.SOURCE])
-    return with_guide(dataset, is_movielens) if is_movielens or len(others) < len(sources) else dataset
+    if is_movielens:  # the guide adds films to it, which may be owned
+        return with_folders(with_guide(dataset, is_movielens), owned)
+    dataset = with_folders(dataset, owned)
+    return with_guide(dataset, is_movielens) if len(others) < len(sources) else dataset
 
 
 def with_tmdb(dataset: Dataset, target: Folder | None) -> Dataset:

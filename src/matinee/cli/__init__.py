@@ -23,6 +23,7 @@ COMMANDS = {
     "profile": "list, show, correct, export or delete saved profiles",
     "build": "make a library from files, folders, zips or a named download",
     "enrich": "fill a library's gaps from TMDB",
+    "sync": "read your films and viewings from Jellyfin or Plex, and keep playlists there",
     "evaluate": "compare methods on the library's own ratings",
     "info": "what a library holds",
     "serve": "the web page and the HTTP API",

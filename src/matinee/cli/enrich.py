@@ -1,10 +1,6 @@
-import os
-import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
-from getpass import getpass
 
-from matinee.cli.terminal import note
+from matinee.cli.terminal import note, secret
 from matinee.data.errors import MatineeError
 
 
@@ -19,13 +15,10 @@ def run(args: Namespace) -> None:
     from matinee.enriching import enrich
     from matinee.sources.services.tmdb import KEYS
 
-    key = os.environ.get("TMDB_API_KEY")
-    if not key and args.limit != 0:
-        if sys.stdin.isatty():
-            with suppress(EOFError):
-                key = getpass(f"Your TMDB key, from {KEYS} (it stays hidden): ")
-        if not key:
-            raise MatineeError(f"Set TMDB_API_KEY to your API key or read access token. Get one at {KEYS}")
+    needs_key = args.limit != 0
+    key = secret("TMDB_API_KEY", f"Your TMDB key, from {KEYS}") if needs_key else None
+    if needs_key and not key:
+        raise MatineeError(f"Set TMDB_API_KEY to your API key or read access token. Get one at {KEYS}")
     library = enrich(key, args.library, args.limit)
     note(*library.report)
     if library.folder:

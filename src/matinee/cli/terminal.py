@@ -1,11 +1,12 @@
 """Notes and progress on standard error, and text that is safe to show."""
 
+import os
 import re
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from matinee.data.progress import listener
@@ -23,6 +24,17 @@ def note(*lines: str) -> None:
     pause()
     for line in lines:
         print(plain(line), file=sys.stderr)
+
+
+def secret(variable: str, prompt: str) -> str:
+    """From the environment, or else asked for without an echo. Empty if there is none."""
+    from getpass import getpass
+
+    key = os.environ.get(variable, "")
+    if not key and sys.stdin.isatty():
+        with suppress(EOFError):
+            key = getpass(f"{prompt} (it stays hidden): ")
+    return key
 
 
 class _Bar:

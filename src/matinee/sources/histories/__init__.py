@@ -13,7 +13,7 @@ from matinee.sources.histories import lines, services
 from matinee.sources.histories.agreement import agreed, with_episodes
 from matinee.sources.histories.records import Record, RecordReader, Rows, rows_of
 from matinee.sources.histories.services import EXPECTED, PLAIN, SERVICES, Meaning, Service
-from matinee.sources.histories.shelf import shelf
+from matinee.sources.histories.shelf import Shelved, broken_notes, shelf
 from matinee.sources.tables import conduct, limits, questions
 from matinee.sources.tables.columns import Roles, named_fields, roles_of
 from matinee.sources.tables.reader import opened
@@ -50,8 +50,7 @@ def read_history(path: Place, reading: ReadOptions | None = None, purpose: Purpo
     path = Path(path).expanduser()
     reading = reading or ReadOptions()
     if path.is_dir() and (shelved := shelf(path)):
-        kind = cast(Kind, reading.kind or "watched")
-        return History(path.absolute().name, [replace(entry, kind=kind) for entry in shelved], [])
+        return _of_shelf(path.absolute().name, shelved, reading, purpose)
     notes: list[str] = []
     with opened([path], notes, limits=limits.HISTORY, select=services.worth_opening) as tables:
         named_fields(reading, tables, must_exist=purpose == "import")
@@ -63,6 +62,25 @@ def read_history(path: Place, reading: ReadOptions | None = None, purpose: Purpo
     if service.name == "Netflix":
         entries = with_episodes(entries)
     return History(path.absolute().name if service.name == PLAIN.name else service.name, entries, notes)
+
+
+def _of_shelf(name: str, films: list[Shelved], reading: ReadOptions, purpose: Purpose) -> History:
+    """With `.nfo` files, a history is what they say was played or rated. Without, it is every film."""
+    notes = broken_notes(films)
+    if purpose == "list" or reading.kind == "watchlist" or not any(film.nfo for film in films):
+        kind = cast(Kind, reading.kind or "watched")
+        return History(name, [replace(film.entry, kind=kind) for film in films], notes)
+    if reading.kind:
+        return History(name, [film.viewing or film.entry for film in films], notes)
+    seen = [film.viewing for film in films if film.viewing]
+    if not seen:
+        raise MatineeError(
+            f"The .nfo files in {name} mark none of its {len(films):,} films as played or rated. "
+            "To take them all as seen, add --kind watched."
+        )
+    return History(
+        name, seen, [*notes, f"Its .nfo files mark {len(seen):,} of {len(films):,} films as played or rated."]
+    )
 
 
 def read_list(

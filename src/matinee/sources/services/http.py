@@ -3,7 +3,7 @@
 import ssl
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import requests
@@ -63,11 +63,19 @@ def retrying(sleep: Callable[[float], Any] = time.sleep) -> tenacity.Retrying:
     )
 
 
+def get(
+    client: requests.Session, url: str, timeout: float, **options: Any
+) -> AbstractContextManager[requests.Response]:
+    return request(client, "GET", url, timeout, **options)
+
+
 @contextmanager
-def get(client: requests.Session, url: str, timeout: float, **options: Any) -> Iterator[requests.Response]:
+def request(
+    client: requests.Session, method: str, url: str, timeout: float, **options: Any
+) -> Iterator[requests.Response]:
     """A reply whose body is still to be read. A failure, then or later, is a `RequestError`."""
     try:
-        with client.get(url, timeout=timeout, stream=True, **options) as reply:
+        with client.request(method, url, timeout=timeout, stream=True, **options) as reply:
             yield reply
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
         raise _explained(error) from None

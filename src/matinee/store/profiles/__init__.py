@@ -246,9 +246,22 @@ class Profiles:
         return effect
 
     @typed
-    def sync(self, name: str, service: str, entries: Iterable[Entry], *, create: bool = True) -> int:
-        """Replace all that a service said before with what it says now, and give how many films differ."""
+    def sync(
+        self,
+        name: str,
+        service: str,
+        entries: Iterable[Entry],
+        *,
+        about: Iterable[Entry] | None = None,
+        create: bool = True,
+    ) -> int:
+        """Replace all that a service said before with what it says now, and give how many films differ.
+
+        If it now knows only the films of `about`, what it said of others stays: a deleted film has still been seen.
+        """
         origin = storable(f"service:{service}")
+        if about is not None:
+            entries = [*self._forgotten(name, origin, about), *entries]
         incoming = imports.layer_of(entries, INCOMING)
         self._stacks(self.database.read, name, incoming)
         with self._writing(name, create) as session:
@@ -265,6 +278,12 @@ class Profiles:
                 tables.touch(session, checked(name))
         return changed
 
+    def _forgotten(self, name: str, origin: str, about: Iterable[Entry]) -> list[Entry]:
+        """The origin's entries of other films than these, which are told by their `id` or their spelling."""
+        known = {naming for film in about for naming in (film.id, film.identity) if naming}
+        stored = map(tables.entry_of, self.database.read(ENTRIES, checked(name)))
+        return [entry for entry in stored if entry.origin == origin and known.isdisjoint((entry.id, entry.identity))]
+
     # Corrections
 
     def match(self, entries: Sequence[Entry], finder: Finder) -> list[int | None]:
@@ -278,6 +297,7 @@ class Profiles:
     @typed
     def correct(self, written: str, film: Film | None) -> None:
         """From now on, in every history, take rows that read "Title (1995)" for this film, or for none."""
+        corrections.check_spelling(written)  # so that a refusal makes no database
         with self.database.write() as session:
             corrections.remember(session, written, NO_FILM if film is None else Entry.of(film))
 

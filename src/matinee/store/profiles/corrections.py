@@ -40,9 +40,13 @@ def is_chosen(entry: Entry) -> bool:
     return bool(entry.id and entry.title and not entry.typed)
 
 
-def remember(session: Session, written: str, film: Entry) -> None:
+def check_spelling(written: str) -> None:
     if not written.strip():  # it would stand for every row that has only an id
         raise MatineeError("Give the title as the row spells it.")
+
+
+def remember(session: Session, written: str, film: Entry) -> None:
+    check_spelling(written)
     forget(session, written)
     statement = insert("matinee_corrections", ("spelling", "written", *FILM))
     session.run(statement, spelling(written), storable(written), *row_of(film)[: len(FILM)])
