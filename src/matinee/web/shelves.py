@@ -75,7 +75,8 @@ def _favourites(fitted: Fitted) -> list[int]:
     rows = np.flatnonzero(places < KNOWN_IN_A_DECADE)
     worth = stats.fame(rows) + QUALITY_WEIGHT * stats.quality[rows]
     worth -= PLACE_WEIGHT * np.log1p(places[rows])
-    worth -= AGE_WEIGHT * (years.max() - years[rows]).clip(0, MAX_AGE)
+    if "reach" not in fitted.films:  # the guide has made up for that already
+        worth -= AGE_WEIGHT * (years.max() - years[rows]).clip(0, MAX_AGE)
     tens = years[rows] // 10
     crowding = DECADE_CROWDING * (tens[:, None] == tens)
     alike = fitted.cached(ItemSimilarity).between(rows, rows)
