@@ -28,6 +28,7 @@ NOT_RUN = {
     "takes minutes": r"python benchmarks/",
     "never ends": r"matinee serve",
     "downloads data or models": r"matinee build .*(ml-32m|--meaning)",
+    "asks a media server": r"matinee sync",
     "asks TMDB": r"matinee enrich(?! --limit 0)",
 }
 
@@ -101,6 +102,10 @@ def write_files():
     for name in ("posters/1.jpg", "Movies/2.mp4", "media/films/Heat (1995)/Heat (1995).mkv"):
         Path(name).parent.mkdir(parents=True)
         Path(name).write_bytes(b"never opened")
+    Path("media/kodi").mkdir()
+    for title, year, plays in (("Heat", 1995, 1), ("Casino", 1995, 0), ("Our Summer", 2024, 0)):
+        nfo = f"<movie><title>{title}</title><year>{year}</year><playcount>{plays}</playcount></movie>"
+        Path(f"media/kodi/{title}.nfo").write_text(nfo)
 
 
 def write_zip(path, files):

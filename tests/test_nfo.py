@@ -75,10 +75,21 @@ def films(tmp_path):
 def test_a_whole_file(tmp_path, encoding):
     nfo = read_nfo(written(tmp_path, {"a.nfo": WHOLE.replace("\n", "\r\n").encode(encoding)}) / "a.nfo")
     assert nfo.film.facts == {
-        "title": "Salt & Émber", "aka": "Sel et Braise", "year": 2021, "imdb": "tt1234567", "tmdb": "321",
-        "genres": "Western|Science Fiction", "director": "Ada Quill", "cast": "Bo Reed", "runtime": 95,
-        "overview": "A sheriff crosses the prairie.", "series": "Ember Collection", "stars": 3.75, "votes": 1641,
-        "certificate": "Rated PG-13", "poster": "https://art.example/poster.jpg",
+        "title": "Salt & Émber",
+        "aka": "Sel et Braise",
+        "year": 2021,
+        "imdb": "tt1234567",
+        "tmdb": "321",
+        "genres": "Western|Science Fiction",
+        "director": "Ada Quill",
+        "cast": "Bo Reed",
+        "runtime": 95,
+        "overview": "A sheriff crosses the prairie.",
+        "series": "Ember Collection",
+        "stars": 3.75,
+        "votes": 1641,
+        "certificate": "Rated PG-13",
+        "poster": "https://art.example/poster.jpg",
     }
     assert (nfo.opinion.stars, nfo.opinion.plays, nfo.opinion.time) == (4.5, 2, 1704164645)
 
