@@ -1,4 +1,4 @@
-"""EASE (Steck 2019) over the popular head, pruned: which films speak for which, once all others are accounted for."""
+"""EASE (Steck 2019) on who watched the popular head, pruned: which films speak for which, given all the others."""
 
 from dataclasses import asdict
 from functools import cached_property, partial
@@ -14,7 +14,6 @@ from matinee.models.popularity import Popularity
 from matinee.models.relations import Head, ItemNeighbours
 
 NEIGHBOURS = 128  # weights kept for each film, of either sign
-ENJOYED = 3.0  # stars from which a viewing counts
 L2, L2_GROWTH = 40, 0.35  # the penalty is L2 times the best-known film's viewers to the power L2_GROWTH
 
 
@@ -29,8 +28,8 @@ class EASE(Model):
         if not len(head):
             return {}
         if not ratings.others and len(ratings.sample) < len(head) / 2:
-            enjoyed = as_dense(*_enjoyed(ratings.sample, head), None, len(head))
-            weights = ease_by_people(enjoyed, _penalty(enjoyed.sum(0)))
+            watched = as_dense(*_viewings(ratings.sample, head), None, len(head))
+            weights = ease_by_people(watched, _penalty(watched.sum(0)))
         else:
             pairs = ratings.map_reduce(partial(_count_pairs, head=head), threaded=True)["gram"]
             weights = ease_weights(pairs, _penalty(pairs.diagonal()))
@@ -42,13 +41,12 @@ class EASE(Model):
         return [Relation(ItemNeighbours(**self.arrays), [signal])]
 
 
-def _enjoyed(block: Ratings, head: Head) -> tuple[Array, Array]:
-    block = block.where(~(block.stars < ENJOYED))
+def _viewings(block: Ratings, head: Head) -> tuple[Array, Array]:
     return block.starts, head.number(block.films)
 
 
 def _count_pairs(block: Ratings, head: Head) -> Arrays:
-    return {"gram": gram(*_enjoyed(block, head), None, len(head))}
+    return {"gram": gram(*_viewings(block, head), None, len(head))}
 
 
 def _penalty(viewers: Array) -> float:

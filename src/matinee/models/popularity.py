@@ -27,7 +27,7 @@ HEAD_RATINGS = 10  # beyond that, only films with this many ratings: fewer give 
 
 # `buffs` is how much a film's viewers watch, and `return share` how many of them came to it after their first day.
 TRAITS = ("fame", "quality", "age", "liked share", "buffs", "return share")
-FAME, QUALITY, AGE = range(3)
+FAME, QUALITY, AGE, LIKED_SHARE = range(4)
 COMPARED = TRAITS[:3]  # with the person's own films, in these weightings
 COMPARED_BY = [BY_WATCHED, BY_LAST2, BY_LAST10]
 HABITS = ("history length", "generosity", "dated", "last sitting", "days active", "usual fame")
@@ -137,6 +137,18 @@ class Popularity(Model):
     def head(self, most: int = MAX_HEAD) -> Head:
         """The most watched films, for a dense films-by-films matrix."""
         return Head.most_watched(self.watched, min(self.head_size, most))
+
+    def confidence(self, films: Array, half_believed: float = ITEM_SHRINKAGE) -> Array:
+        """How far the ratings know each film. A pair with so many ratings each is `half_believed`."""
+        watched = self.watched[films]
+        confidence: Array = np.sqrt(watched / (watched + half_believed), dtype=np.float32)
+        return confidence
+
+    def surprise(self, films: Array) -> Array:
+        """In bits: 1 for a film that half of the people like, 10 for one in a thousand."""
+        admirers = self.watched[films] * self.traits[films, LIKED_SHARE]
+        bits: Array = np.log2((self.people + 2) / (admirers + 1))
+        return bits
 
     def feature_values(self, histories: Histories, candidates: Array) -> Array:
         traits = self.traits.take(candidates, 0).mT

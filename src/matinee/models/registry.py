@@ -8,6 +8,7 @@ from typing import TypeVar
 from matinee.data.arrays import Arrays, add_prefix
 from matinee.kernels.threads import in_parallel
 from matinee.models.base import Model
+from matinee.models.co_liking import CoLiking
 from matinee.models.content import Content
 from matinee.models.ease import EASE
 from matinee.models.encoders.looks import Looks
@@ -34,6 +35,7 @@ MODELS: list[type[Model]] = [
     Looks,
     Popularity,
     EASE,
+    CoLiking,
     Transitions,
     WatchedSVD,
     LikedSVD,

@@ -89,15 +89,13 @@ class SVD(Model):
         return similarity
 
     def confidence(self, films: Array) -> Array:
-        watched = self.fitted.cached(Popularity).watched[films]
-        confidence: Array = np.sqrt(watched / (watched + CONFIDENT_RATINGS), dtype=np.float32)
-        return confidence
+        return self.fitted.cached(Popularity).confidence(films, CONFIDENT_RATINGS)
 
 
 class WatchedSVD(SVD):
     name = "watched_svd"
     dimensions = 96
-    knee = 30
+    knee = 60
     item_damping = 0.3
     signals = (
         Signal(
@@ -119,10 +117,10 @@ class WatchedSVD(SVD):
 class LikedSVD(SVD):
     name = "liked_svd"
     dimensions = 48
-    knee = 20
+    knee = 8
     item_damping = 0.2
     signals = (
-        Signal("liked", similarity_weight=0.4, tie=0.7, phrase="liked by the same people", phrase_from=0.5),
+        Signal("liked", similarity_weight=0.4, tie=0.7),
         Signal("liked dot"),
     )
 

@@ -14,7 +14,7 @@ from matinee.models.histories import Histories, mix
 from matinee.models.registry import fitted_models
 from matinee.models.relations import Pool
 
-CANDIDATES = 112
+CANDIDATES = 144
 WHOLE_TASTE = mix(watched=0.4, liked=1, last10=0.4)
 RECENT_TASTE = mix(watched=0.1, liked=0.4, last2=0.5, last10=0.7)
 TIE_BREAK = 1e-4  # the most that a film gains for being better known

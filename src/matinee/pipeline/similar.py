@@ -47,20 +47,21 @@ class SimilarItems(SimilarMethod):
         others, scores = self._rank(np.array([film]), selection, n)
         return others[0], scores[0]
 
-    def rank_all(self, selection: Selection, n: int, count: int | None = None) -> Iterator[Ranked]:
-        """With a `count`, for only so many of the first films."""
+    def rank_all(self, selection: Selection, n: int) -> Iterator[Ranked]:
+        stored = self._stored_count(selection, n)
+        yield from (self.rank(film, selection, n) for film in range(stored))
+        with blas_on_one_thread():
+            yield from self.rank_many(np.arange(stored, len(self.fitted.films)), selection, n)
+
+    def rank_many(self, films: Array, selection: Selection, n: int) -> Iterator[Ranked]:
+        """The best `n` for each film, in order, worked out in blocks."""
 
         def lists(block: Array) -> list[Ranked]:
             return [best(*ranked, n) for ranked in zip(*self._rank(block, selection, n), strict=True)]
 
-        count = len(self.fitted.films) if count is None else count
-        stored = self._stored_count(selection, n)
-        yield from (self.rank(film, selection, n) for film in range(stored))
         size = max(1, BLOCK // (3 * max(CANDIDATES, n) + self._fallback(selection, n)))
-        blocks = (np.arange(first, min(first + size, count)) for first in range(stored, count, size))
-        with blas_on_one_thread():
-            for some in in_parallel(lists, blocks):
-                yield from some
+        for some in in_parallel(lists, (films[first : first + size] for first in range(0, len(films), size))):
+            yield from some
 
     def compare(self, film: int, other: int) -> tuple[float, dict[str, float]]:
         return self.similarity.compare(film, other)
@@ -133,7 +134,7 @@ def stored_lists(fitted: Fitted) -> Arrays:
     films = np.zeros((count, STORED_LENGTH), np.int32)
     scores = np.full((count, STORED_LENGTH), -np.inf, np.float32)
     everything = Selection(np.ones(len(fitted.films), bool), whole=True)
-    lists = SimilarItems(fitted).rank_all(everything, STORED_LENGTH, count) if count else iter(())
+    lists = SimilarItems(fitted).rank_many(np.arange(count), everything, STORED_LENGTH)
     for film, (others, worth) in zip(track("Finding similar films", range(count)), lists, strict=True):
         films[film, : len(others)] = others
         scores[film, : len(others)] = worth

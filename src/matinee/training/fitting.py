@@ -21,7 +21,7 @@ from matinee.training.rankers import train_rankers
 MAX_ROUNDS = 5
 ROUND_USERS = 4500  # ratings are held out again, with another seed, until this many people have taken part
 MIN_USERS = 100  # with fewer, no ranker is learnt
-MANY_SAMPLES = 20  # with this many times the sample's ratings, the few that are held out are not missed
+NEGLIGIBLE = 0.025  # the share of all ratings that may stay held out of the models that serve, which spares a fit
 EVERYONE = "everyone"  # under this, a Spark library's data holds what only all of its people could teach
 
 
@@ -38,7 +38,7 @@ def fit(data: Fitted, ratings: PartitionedRatings | None = None, max_rounds: int
         if watched.any():
             fitted = fitted.with_arrays(cold_start.fit(fitted, np.flatnonzero(watched)))
             fitted = cold_start.impute(fitted, np.flatnonzero(watched == 0))
-    return fitted.with_arrays({**stored_lists(fitted), "signature": to_json(registry.signature())})
+        return fitted.with_arrays({**stored_lists(fitted), "signature": to_json(registry.signature())})
 
 
 def taught_by_everyone(fitted: Fitted) -> Arrays:
@@ -62,7 +62,7 @@ def _fit_all(data: Fitted, ratings: PartitionedRatings, max_rounds: int) -> Fitt
     of_ratings = [model for model in MODELS if model.needs_ratings]
     draws = [holdouts(ratings.sample, seed) for seed in range(_rounds(ratings, max_rounds))]
     variants = [replace(ratings, sample=known) for known, _ in draws]
-    shares_a_fit = bool(draws) and ratings.size >= MANY_SAMPLES * len(ratings.sample.films)
+    shares_a_fit = bool(draws) and len(ratings.sample.films) - len(draws[-1][0].films) < NEGLIGIBLE * ratings.size
     if not shares_a_fit:
         variants.append(ratings)
     jobs = [partial(fit_models, data, ratings, of_content)]

@@ -18,7 +18,10 @@ MAX_RETURNED = 40  # ratings after a break that are to be found
 NEXT_FILMS = 10
 LEAD_IN = (3, 11)  # hidden ratings that a second task for `--recent` shows, from and below
 NAMED = (1, 7)  # favourites that a newcomer names, on average, from and to
-RETURN_WEIGHT = 0.8
+# Coming back is the real case, but a few returning people would be learnt by heart. So its weight is the square of
+# their number over RETURNING_PEOPLE, within these bounds.
+RETURNING_PEOPLE = 180
+RETURN_WEIGHTS = (0.8, 8.0)
 NEWCOMER_WEIGHT = 0.8
 
 
@@ -31,6 +34,7 @@ class HoldoutTask:
     hidden: Ratings
     excluded: Ratings
     weight: float = 1.0
+    rewards_discovery: bool = True  # a hit counts for more, the fewer people like the film
 
 
 def holdouts(people: Ratings, seed: int) -> tuple[Ratings, list[HoldoutTask]]:
@@ -47,15 +51,18 @@ def holdouts(people: Ratings, seed: int) -> tuple[Ratings, list[HoldoutTask]]:
 
     undated = replace(people, times=people.times * ~_some_people(people, UNDATED_FRACTION, rng))
     gaps = (undated.where(known), people.where(at_random), people.where(~at_random))
+    newcomers = _favourites(people, known, rng)
     returned = people.where(first_of_each(people, after_break, MAX_RETURNED))
+    return_weight = float(np.clip((np.count_nonzero(returned.lengths) / RETURNING_PEOPLE) ** 2, *RETURN_WEIGHTS))
     # Any stretch of what is hidden at the end can be followed on from.
     lead_in = first_of_each(people, future, rng.integers(*LEAD_IN, len(people)).clip(max=people.sums(future) // 2))
     led_in = people.where(~future | lead_in)
     return training, [
         HoldoutTask(STARS, *gaps),
         HoldoutTask(WHOLE, *gaps),
-        HoldoutTask(WHOLE, _favourites(people, known, rng), people.where(~known), training, NEWCOMER_WEIGHT),
-        HoldoutTask(WHOLE, past, returned, past, RETURN_WEIGHT),
+        HoldoutTask(STARS, newcomers, people.where(at_random), training),
+        HoldoutTask(WHOLE, newcomers, people.where(~known), training, NEWCOMER_WEIGHT),
+        HoldoutTask(WHOLE, past, returned, past, return_weight),
         HoldoutTask(RECENT, past, people.where(first_of_each(people, last_few, NEXT_FILMS)), past),
         HoldoutTask(RECENT, led_in, people.where(first_of_each(people, future & ~lead_in, NEXT_FILMS)), led_in),
     ]

@@ -7,7 +7,8 @@ import numpy as np
 from matinee.data.arrays import Array
 from matinee.data.ratings import LIKED
 from matinee.models.fitted import Fitted
-from matinee.models.histories import Histories
+from matinee.models.histories import SHORT_HISTORY, Histories
+from matinee.models.popularity import Popularity
 from matinee.models.item_stats import ItemStats
 from matinee.pipeline.features import FeatureExtractor
 from matinee.pipeline.rank import COLD_START, RECENT, STARS
@@ -16,7 +17,11 @@ from matinee.training.holdouts import HoldoutTask, first_of_each
 from matinee.training.optimiser import TrainingLists
 
 STARRED = 24  # of a person's hidden ratings teach the stars
-KEEN_DAMPING = 0.6  # a hit counts for one over the person's hits to this power, so keen raters do not drown the rest
+USUAL_SURPRISE = 3.0  # bits, at which a hit is worth 1
+# The power of a hit's surprise. It is half of this with so many people: with fewer, little is known of the long tail.
+DISCOVERY, DISCOVERY_PEOPLE = 0.5, 10_000
+NEWCOMER_DISCOVERY, NEWCOMER_DISCOVERY_PEOPLE = 0.45, 1500
+KEEN_DAMPING = 0.4  # a hit counts for one over the person's hits to this power, so keen raters do not drown the rest
 
 
 def make_training_data(fitted: Fitted, task: HoldoutTask, pool: Array, names: Sequence[str]) -> list[TrainingLists]:
@@ -45,6 +50,7 @@ def _ranking_lists(
 ) -> list[TrainingLists]:
     """Each person's candidates, with the hidden films that they liked as the targets."""
     expected_stars = fitted.cached(ItemStats).expected_stars
+    popularity = fitted.cached(Popularity)
     liked = task.hidden.where(~(task.hidden.stars < LIKED))
     useful = np.flatnonzero((liked.lengths > 0) & (task.shown.lengths > 0))
     data = []
@@ -58,12 +64,23 @@ def _ranking_lists(
         hits = np.take_along_axis(is_wanted, retriever.pool.columns[films], 1) & mask
         gain = task.weight / wanted.lengths[:, None] ** KEEN_DAMPING
         targets = (hits * gain).astype(np.float32)
+        if task.rewards_discovery:
+            targets *= discovery_gain(popularity, films, histories.lengths)
         weights = mask.astype(np.float32)
         if task.ranker == COLD_START:  # every other film that the person liked is the outside option
             weights *= gain * (shown.sums(~(shown.stars < LIKED)) + wanted.lengths)[:, None]
         found = hits.any(1)
         data.append(TrainingLists(inputs(histories, films)[found], targets[found], weights[found]))
     return data
+
+
+def discovery_gain(popularity: Popularity, films: Array, lengths: Array) -> Array:
+    """People by films: what a hit is worth. Naming what everyone has seen is a hit, but helps nobody."""
+    people = popularity.people
+    for_newcomers = NEWCOMER_DISCOVERY * people / (people + NEWCOMER_DISCOVERY_PEOPLE)
+    power = np.where(lengths <= SHORT_HISTORY, for_newcomers, DISCOVERY * people / (people + DISCOVERY_PEOPLE))
+    gain: Array = (popularity.surprise(films) / USUAL_SURPRISE) ** power
+    return gain.astype(np.float32)
 
 
 def _star_lists(fitted: Fitted, task: HoldoutTask, inputs: Inputs) -> list[TrainingLists]:

@@ -17,7 +17,8 @@ from matinee.models.popularity import Popularity
 from matinee.pipeline.features import FeatureExtractor
 from matinee.pipeline.rank import COLD_START, PREFIX, RECENT, STARS, WHOLE
 from matinee.training import losses, optimiser
-from matinee.training.holdouts import HoldoutTask
+from matinee.training.holdouts import MAX_USERS, HoldoutTask
+from matinee.training.themes import themed_task
 from matinee.training.lists import make_training_data
 from matinee.training.optimiser import TrainingLists
 
@@ -35,8 +36,8 @@ class RankerSpec:
 
 
 RANKERS = {
-    WHOLE: RankerSpec(losses.softmax_loss_grad, 700, lambda feature: not feature.sequential),
-    RECENT: RankerSpec(losses.softmax_loss_grad, 350, lambda feature: True),
+    WHOLE: RankerSpec(losses.softmax_loss_grad, 1000, lambda feature: not feature.sequential),
+    RECENT: RankerSpec(losses.softmax_loss_grad, 800, lambda feature: True),
     COLD_START: RankerSpec(
         losses.outside_option_loss_grad, 500, lambda feature: not (feature.sequential or feature.needs_ratings)
     ),
@@ -58,7 +59,8 @@ def train_rankers(fitted: Fitted, rounds: Sequence[Round], sample: Ratings) -> A
         people = sample.between(0, min(COLD_USERS, len(sample)))
         for fold in rated[: len(rated) // COLD_FOLDS * COLD_FOLDS].reshape(-1, COLD_FOLDS).T:
             jobs.append((COLD_START, partial(_cold_start_data, fitted, people, rated, fold, inputs[COLD_START])))
-    for without, tasks in rounds:
+    for seed, (without, tasks) in enumerate(rounds):
+        jobs.append((WHOLE, partial(_themed_data, without, min(len(sample), MAX_USERS), seed, head, inputs[WHOLE])))
         jobs += [(task.ranker, partial(make_training_data, without, task, head, inputs[task.ranker])) for task in tasks]
     data: dict[str, list[TrainingLists]] = defaultdict(list)
     for (name, _), lists in zip(jobs, run_all("Finding hidden ratings", [job for _, job in jobs]), strict=True):
@@ -74,7 +76,12 @@ def _cold_start_data(
     guessed = cold_start.impute(fitted.with_arrays(cold_start.fit(fitted, np.setdiff1d(rated, fold))), fold)
     is_hidden = np.isin(people.films, fold)
     shown = people.where(~is_hidden)
-    return make_training_data(guessed, HoldoutTask(COLD_START, shown, people.where(is_hidden), shown), fold, inputs)
+    task = HoldoutTask(COLD_START, shown, people.where(is_hidden), shown, rewards_discovery=False)
+    return make_training_data(guessed, task, fold, inputs)
+
+
+def _themed_data(fitted: Fitted, users: int, seed: int, head: Array, inputs: Sequence[str]) -> list[TrainingLists]:
+    return make_training_data(fitted, themed_task(fitted, users, seed), head, inputs)
 
 
 def _train(name: str, inputs: Sequence[str], data: Sequence[TrainingLists]) -> Arrays:
