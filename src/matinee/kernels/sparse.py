@@ -48,3 +48,21 @@ def from_lists(columns: Array, values: Array) -> Sparse:
     """From lists of equal length, without their padding of -inf."""
     real = values > -np.inf
     return Sparse(starts_of(real.sum(axis=1)), columns[real], values[real])
+
+
+def top_of_rows(matrix: Sparse, k: int) -> tuple[Array, Array]:
+    """Rows by the columns and values of their `k` largest entries, best first and padded with zeros.
+
+    Entries are positive float32, whose bits sort as they do, and there are fewer than 2^16 rows and columns.
+    """
+    owners = matrix.owners()
+    falling = (~matrix.data.view(np.uint32)).astype(np.uint64)
+    keys = np.sort(owners.astype(np.uint64) << 48 | falling << 16 | matrix.indices.astype(np.uint64))
+    places = np.arange(len(keys)) - matrix.indptr[owners]
+    kept = places < k
+    cells = (owners[kept], places[kept])
+    columns = np.zeros((len(matrix), k), np.int32)
+    columns[cells] = keys[kept].astype(np.uint16)
+    values = np.zeros((len(matrix), k), np.float32)
+    values[cells] = (~(keys[kept] >> 16).astype(np.uint32)).view(np.float32)
+    return columns, values

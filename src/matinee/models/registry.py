@@ -16,6 +16,7 @@ from matinee.models.encoders.lsa import LSA
 from matinee.models.encoders.meaning import Meaning
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
+from matinee.models.kindred import Kindred
 from matinee.models.partitions import PartitionedRatings
 from matinee.models.popularity import Popularity
 from matinee.models.svd import LikedSVD, OpinionSVD, WatchedSVD
@@ -31,6 +32,7 @@ MODELS: list[type[Model]] = [
     WordCounts,
     Content,
     LSA,
+    Kindred,
     Meaning,
     Looks,
     Popularity,

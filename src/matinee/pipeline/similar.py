@@ -77,8 +77,7 @@ class SimilarItems(SimilarMethod):
     def _rank(self, films: Array, selection: Selection, n: int) -> Ranked:
         """Films by candidates, and their scores: similarity, tempered by quality, fame and who the film is for."""
         others = self._retrieve(films, selection, n)
-        mask = selection.allowed[others] & (others != films[:, None])
-        mask[:, 1:] &= others[:, 1:] != others[:, :-1]
+        mask = others != films[:, None]
         values, shares = self.similarity.parts(films, others)
         is_sequel = values[self.similarity.places["series"]] > RELATED_TITLE
         appeal = self._appeal(films[:, None], others)
@@ -91,11 +90,17 @@ class SimilarItems(SimilarMethod):
         return others, scores
 
     def _retrieve(self, films: Array, selection: Selection, n: int) -> Array:
-        """Films by candidates, in rising order and with repeats."""
+        """Films by distinct, allowed candidates. The film itself pads its row."""
         count = min(max(CANDIDATES, n), len(self.fitted.films))
         found = [each for model in self.similarity.models for each in model.similar_candidates(films, selection, count)]
         found.append(selection.rows[None, : self._fallback(selection, n)].repeat(len(films), 0))
-        return np.sort(np.concatenate(found, 1))
+        others = np.sort(np.concatenate(found, 1))
+        is_spare = ~selection.allowed[others]
+        is_spare[:, 1:] |= others[:, 1:] == others[:, :-1]
+        width = max(1, (~is_spare).sum(1).max())
+        past_the_end = len(selection.allowed)
+        others = np.sort(np.where(is_spare, past_the_end, others))[:, :width]
+        return np.where(others == past_the_end, films[:, None], others)
 
     def _fallback(self, selection: Selection, n: int) -> int:
         has_sources = any(signal.finds_similar for _, signal in self.similarity.aspects)

@@ -8,8 +8,8 @@ from matinee.data.arrays import Array
 from matinee.data.ratings import LIKED
 from matinee.models.fitted import Fitted
 from matinee.models.histories import SHORT_HISTORY, Histories
-from matinee.models.popularity import Popularity
 from matinee.models.item_stats import ItemStats
+from matinee.models.popularity import Popularity
 from matinee.pipeline.features import FeatureExtractor
 from matinee.pipeline.rank import COLD_START, RECENT, STARS
 from matinee.pipeline.retrieve import CANDIDATES, CandidateRetriever, blocks

@@ -18,9 +18,9 @@ from matinee.pipeline.features import FeatureExtractor
 from matinee.pipeline.rank import COLD_START, PREFIX, RECENT, STARS, WHOLE
 from matinee.training import losses, optimiser
 from matinee.training.holdouts import MAX_USERS, HoldoutTask
-from matinee.training.themes import themed_task
 from matinee.training.lists import make_training_data
 from matinee.training.optimiser import TrainingLists
+from matinee.training.themes import themed_task
 
 MIN_LISTS = 150  # with fewer, a ranker would learn noise, and the prior serves
 COLD_FOLDS = 3  # the cold-start ranker learns on each such part of the rated films, as if it had no ratings

@@ -30,7 +30,14 @@ def themed_task(fitted: Fitted, users: int, seed: int) -> HoldoutTask:
     lengths = np.array([len(kind) for kind in kinds])
     films = np.concatenate(kinds).astype(np.int32)
     ones = np.ones(len(films), np.uint8)
-    people = Ratings(Texts.of([""] * len(kinds)), starts_of(lengths), films, ones.astype(np.float32) * 5, np.zeros(len(films), np.uint32), ones)
+    people = Ratings(
+        Texts.of([""] * len(kinds)),
+        starts_of(lengths),
+        films,
+        ones.astype(np.float32) * 5,
+        np.zeros(len(films), np.uint32),
+        ones,
+    )
     places = np.arange(len(films)) - people.starts[:-1].repeat(lengths)
     is_named = places < rng.integers(*NAMED, len(kinds)).repeat(lengths)
     named = as_newcomers(people, is_named)
