@@ -38,12 +38,12 @@ class SameLength(Model):
 
     @cached_property
     def relations(self):
-        signal = Signal("toy", retrieval_weight=1, prior_weight=5, similarity_weight=3, tie=0.9, phrase="just as long")
+        signal = Signal("toy", retrieval_weight=1, prior_weight=1, similarity_weight=3, tie=0.9, phrase="just as long")
         return [Relation(Embeddings(**self.arrays), [signal])]
 
 
 TAGLINE = ContentField(
-    Signal("tagline", prior_weight=5, similarity_weight=3, tie=0.9, phrase="billed as {}"),
+    Signal("tagline", prior_weight=1, similarity_weight=3, tie=0.9, phrase="billed as {}"),
     listed_in("tagline"),
     max_terms=1,
     personal=True,

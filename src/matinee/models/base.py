@@ -26,6 +26,7 @@ class Signal:
     weightings: Sequence[str] = WEIGHTINGS  # the rankers get a feature for each, named "signal/weighting"
     needs_ratings: bool = False  # it says nothing of a film that has none, even with the cold-start model's guesses
     sequential: bool = False  # it says what comes next, and is only for the ranker of `--recent`
+    from_guide: bool = False  # in the prior ranker it takes over from the others, for the films that it knows
     retrieval_weight: float = 0  # in retrieving candidates for a learned ranker
     prior_weight: float = 0  # in the prior ranker, and in retrieving for it
     similarity_weight: float = 0  # in `similar` and `compare`

@@ -33,14 +33,14 @@ CO_LIKED = Signal(
     "co-liked",
     needs_ratings=True,
     retrieval_weight=0.05,
-    prior_weight=2,
+    prior_weight=0.5,
     similarity_weight=4,
     finds_similar=True,
     tie=0.3,
     phrase="liked by the same people",
     phrase_from=0.2,
 )
-EASE = Signal("ease likes", needs_ratings=True, retrieval_weight=1, prior_weight=4)
+EASE = Signal("ease likes", needs_ratings=True, retrieval_weight=1, prior_weight=0.4)
 
 
 class CoLiking(Model):

@@ -37,7 +37,7 @@ class EASE(Model):
 
     @cached_property
     def relations(self) -> list[Relation]:
-        signal = Signal("ease", needs_ratings=True, retrieval_weight=1, prior_weight=4, tie=0.04)
+        signal = Signal("ease", needs_ratings=True, retrieval_weight=1, prior_weight=0.4, tie=0.04)
         return [Relation(ItemNeighbours(**self.arrays), [signal])]
 
 

@@ -9,11 +9,12 @@ from matinee.data.arrays import Array
 from matinee.data.ratings import LIKED, Ratings
 from matinee.models.relations import Query
 
-# `opinion` is the stars less what anyone would give. The last two halve every 2 and 10 films into the past.
+# `opinion` is the stars less what anyone would give. The last two fade into the past, and weigh as much as
+# about 2 and 10 films.
 WEIGHTINGS = ("watched", "liked", "opinion", "last2", "last10")
 BY_WATCHED, BY_LIKED, BY_OPINION, BY_LAST2, BY_LAST10 = range(len(WEIGHTINGS))
-HALF_LIVES = np.array([[2], [10]], np.float32)
-PAUSE = 0.5  # each doubling of the minutes since a film ages it by this many films
+HALF_LIVES = np.array([[1.2], [6]], np.float32)
+PAUSE = 0.8  # each doubling of the minutes since a film ages it by this many films
 USER_SHRINKAGE = 5  # a person's bias is believed as if they had this many more, average, ratings
 DISLIKED = 1.5  # stars, at most
 FAVOURITE = 4.5  # stars, at least

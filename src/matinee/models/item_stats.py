@@ -8,7 +8,7 @@ from matinee.data.arrays import Array, Arrays
 from matinee.data.films import Films
 from matinee.models.base import Feature, FilmUpdate, Model
 from matinee.models.fitted import Fitted
-from matinee.models.histories import Histories
+from matinee.models.histories import BY_LIKED, Histories
 from matinee.models.partitions import PartitionedRatings
 from matinee.models.popularity import FAME, ITEM_SHRINKAGE, QUALITY, Popularity
 
@@ -19,6 +19,13 @@ UNLISTED_REACH = -1  # of a film that the guide has not heard of
 # What the guide's estimates count for beside real counts: as much as this many of a film's ratings.
 REACH_WORTH = 3000  # of the best-known film's
 LIKING_WORTH = 100
+# Of the films that people usually like.
+USUAL_LOG_AUDIENCE = -2.2  # beside the best-known film's
+USUAL_QUALITY = 0.4
+USUAL_YEAR = 2005
+LONGEST_HISTORY = 300  # longer ones go no deeper
+ERA_HALF_LIFE = 12  # years
+ERA_FLOOR = 0.1  # so that old films are not shut out for someone who names new ones
 
 
 def audience_of(films: Films, watched: Array) -> Array:
@@ -46,7 +53,12 @@ class ItemStats(Model):
     reads_guesses = True
     features = (
         Feature("audience", prior_weight=0.4, learned=False),
-        Feature("regard", prior_weight=1.0, learned=False),
+        Feature("regard", prior_weight=0.9, learned=False),
+        # Each matters more to a person whose own films have more of it.
+        Feature("audience by theirs", prior_weight=0.2, learned=False),
+        Feature("regard by theirs", prior_weight=1.5, learned=False),
+        Feature("audience by history length", prior_weight=-0.08, learned=False),  # keen viewers go deeper
+        Feature("their era", prior_weight=0.45, learned=False),
     )
 
     def __init__(self, fitted: Fitted) -> None:
@@ -86,7 +98,26 @@ class ItemStats(Model):
         return self.fit(update.fitted)
 
     def feature_values(self, histories: Histories, candidates: Array) -> Array:
-        return np.stack([np.log(self.audience[candidates]), self.quality[candidates]], 1)
+        audience = self._log_audience(candidates)
+        quality = self.quality[candidates]
+        their_audience = histories.mean_of_liked(self._log_audience(histories.films) - USUAL_LOG_AUDIENCE)
+        their_quality = histories.mean_of_liked(self.quality[histories.films] - USUAL_QUALITY)
+        by_person = [audience * their_audience.clip(-1.5, 1), quality * their_quality.clip(-0.5, 0.5)]
+        by_length = audience * np.log1p(histories.lengths.clip(max=LONGEST_HISTORY), dtype=np.float32)
+        return np.stack([audience, quality, *by_person, by_length, self._era_affinity(histories, candidates)], 1)
+
+    def _log_audience(self, films: Array) -> Array:
+        """0 for the best-known film."""
+        logs: Array = np.log(self.audience[films]) - self._top_fame
+        return logs
+
+    def _era_affinity(self, histories: Histories, candidates: Array) -> Array:
+        """The logarithm of the mean closeness in years of each candidate to the person's liked films."""
+        years = self._years
+        liked = histories.weights[:, BY_LIKED, None]
+        closeness = np.exp2(abs(years[histories.films][..., None] - years[candidates][:, None]) / -ERA_HALF_LIFE)
+        affinity: Array = np.log((liked @ closeness)[:, 0] / (liked.sum(2) + 1e-9) + ERA_FLOOR)
+        return affinity
 
     def fame(self, films: Array | slice) -> Array:
         """From 0 to 1, for the best-known film."""
@@ -96,6 +127,10 @@ class ItemStats(Model):
     @property
     def knows_fame(self) -> bool:
         return "reach" in self.fitted.films or bool(self.votes.any())
+
+    @cached_property
+    def _years(self) -> Array:
+        return np.nan_to_num(self.fitted.films.number("year"), nan=USUAL_YEAR)
 
     @cached_property
     def _top_fame(self) -> np.float32:

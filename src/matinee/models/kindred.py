@@ -1,7 +1,8 @@
 """Kindred films: the graph of the guide's lists, in which each film names those that its admirers also love.
 
-Neighbours come from a two-step random walk, and embeddings from the spectrum of the graph, smoothed with the guide's
-keywords and directors. Both are worked out on the whole guide, so films that a catalogue lacks still join those it has.
+Embeddings come from the spectrum of the graph, smoothed with the guide's keywords and directors. Neighbours are the
+ends of short random walks, rescored by a logistic formula. Both are worked out on the whole guide, so films that a
+catalogue lacks still join those that it has.
 """
 
 from collections.abc import Sequence
@@ -15,21 +16,36 @@ import numpy as np
 from matinee import guide
 from matinee.data.arrays import Array, Arrays, Sparse, add_prefix, starts_of, strip_prefix
 from matinee.data.splice import resized
+from matinee.kernels.dense import strongest
 from matinee.kernels.sparse import top_of_rows
 from matinee.kernels.subspace import main_directions
 from matinee.models import words
 from matinee.models.base import FilmUpdate, Model, Relation, Signal
 from matinee.models.fitted import Fitted
 from matinee.models.partitions import PartitionedRatings
+from matinee.models.popularity import Popularity
 from matinee.models.relations import Embeddings, Head, ItemNeighbours, unit
 
 NEIGHBOURS = 64
 RANK_DECAY = 0.08  # each place down a list takes this share off a film's weight
 BACKWARD = 0.6  # what being named by a film counts for, beside naming it
 REACH_SLOPE = 0.5  # and it halves for every two steps of reach by which that film is the lesser
-SECOND_STEP = 2.0  # what a walk's second step counts for, beside its first
-HUB_DAMPING = 0.25  # a walk's end is divided by its degree to this power: some films are named by all
-SURE_WALK = 0.16  # the strength of a walk that counts as 1
+WALK_ENDS = 96  # rescored for each film
+# The logit that one film is among the 50 that another's admirers most unusually love, for each unit of these.
+KINSHIP = {
+    "base": -3.9,
+    "link": 1.4,
+    "walk": 7.7,  # the root of the chance of getting there in two steps
+    "cosine": 1.7,
+    "director": 1.0,
+    "series": 2.0,
+    "era": 1.6,  # 1 for the same year, and half for ERA_HALF_LIFE years apart
+    "less seen": -0.7,  # steps of reach
+    "liking gap": -1.3,  # stars
+}
+ERA_HALF_LIFE = 5
+PLENTIFUL = 500  # ratings of a film, at which they have taken over half of the guide's say in `similar`
+BLOCK = 256  # films rescored at a time
 DIMENSIONS = 64
 OVERSAMPLING = 16
 TOPIC_WEIGHTS = {"keywords": 0.6, "director": 0.4, "genres": 0.3}  # beside 1 for the lists
@@ -37,14 +53,15 @@ TOPIC_WEIGHTS = {"keywords": 0.6, "director": 0.4, "genres": 0.3}  # beside 1 fo
 NEIGHBOUR = Signal(
     "kindred",
     retrieval_weight=0.02,
-    prior_weight=4,
-    similarity_weight=4,
+    from_guide=True,
+    prior_weight=1,
+    similarity_weight=10,
     finds_similar=True,
-    tie=0.3,
+    tie=0.25,
     phrase="a kindred film",
-    phrase_from=0.4,
+    phrase_from=0.25,
 )
-SCENE = Signal("scene", prior_weight=2, similarity_weight=1, finds_similar=True, tie=0.9)
+SCENE = Signal("scene", from_guide=True, prior_weight=0.1, similarity_weight=1, finds_similar=True, tie=0.9)
 
 
 class Kindred(Model):
@@ -61,9 +78,11 @@ class Kindred(Model):
         if not len(head):
             return {}
         graph = _graph(entries, numbers)
-        neighbours = ItemNeighbours.within(head, *_neighbours(graph, entry_of[head.members]))
-        vectors = np.zeros((len(fitted.films), DIMENSIONS), np.float32)
-        vectors[head.members] = _embeddings(graph, entries)[entry_of[head.members]]
+        embeddings = _embeddings(graph, entries)
+        present = entry_of[head.members]
+        neighbours = ItemNeighbours.within(head, *_neighbours(graph, embeddings, entries, present))
+        vectors = np.zeros((len(fitted.films), embeddings.shape[1]), np.float32)
+        vectors[head.members] = embeddings[present]
         return add_prefix("neighbours", asdict(neighbours)) | {"unit_vectors": vectors}
 
     def extend(self, update: FilmUpdate) -> Arrays:
@@ -74,7 +93,10 @@ class Kindred(Model):
         return [Relation(self._neighbours, [NEIGHBOUR]), Relation(Embeddings(self.arrays["unit_vectors"]), [SCENE])]
 
     def confidence(self, films: Array) -> Array:
-        return np.asarray(self._neighbours.number(films) < len(self._neighbours), np.float32)
+        is_listed = self._neighbours.number(films) < len(self._neighbours)
+        watched = self.fitted.cached(Popularity).watched[films]
+        confidence: Array = is_listed * np.sqrt(PLENTIFUL / (watched + PLENTIFUL), dtype=np.float32)
+        return confidence
 
     @cached_property
     def _neighbours(self) -> ItemNeighbours:
@@ -92,25 +114,57 @@ def _graph(entries: Sequence[guide.Entry], numbers: dict[str, int]) -> Any:
     weights = ((1 - RANK_DECAY) ** places).astype(np.float32)
     forward = csr_array((weights, named, starts), shape=(len(entries), len(entries)))
     # A film is not much like all the lesser ones that name it.
-    reach = np.array([float(entry.reach or 0) for entry in entries], np.float32)
+    reach = np.nan_to_num(_numbers(entries, "reach"))
     backward = forward.T.tocoo()
     shortfall = np.maximum(reach[backward.row] - reach[backward.col], 0)
     backward.data = backward.data * BACKWARD * np.exp2(-REACH_SLOPE * shortfall)
     return (forward + backward).tocsr()
 
 
-def _neighbours(graph: Any, present: Array) -> tuple[Array, Array]:
-    """For each of the present entries, the present ones that its walks most often reach, with weights from 0 to 1."""
-    degrees = np.maximum(graph.sum(1), 1)
-    steps = (graph / degrees[:, None]).tocsr()
-    first = steps[present]
-    walks = (first + SECOND_STEP * (first @ steps))[:, present]
-    walks = (walks * (degrees[present] / degrees.mean()) ** -HUB_DAMPING).tocsr().astype(np.float32)
-    walks.setdiag(0)
-    walks.eliminate_zeros()
-    indices, strengths = top_of_rows(Sparse.from_scipy(walks), NEIGHBOURS)
-    indices = np.where(strengths > 0, indices, np.arange(len(present))[:, None])  # padding points at the film itself
-    return indices, np.sqrt(np.minimum(strengths / SURE_WALK, 1))
+def _neighbours(graph: Any, embeddings: Array, entries: Sequence[guide.Entry], present: Array) -> tuple[Array, Array]:
+    """For each of the present entries, its nearest among them, and the chance that each is truly kindred."""
+    steps = (graph / np.maximum(graph.sum(1), 1e-9)[:, None]).tocsr()
+    links = graph[present][:, present]
+    walks = (steps[present] @ steps[:, present]).sqrt()
+    by_graph = (KINSHIP["link"] * links + KINSHIP["walk"] * walks).astype(np.float32)
+    others, logits = top_of_rows(Sparse.from_scipy(by_graph), WALK_ENDS)
+    films = np.arange(len(present))[:, None]
+    is_end = (logits > 0) & (others != films)
+    logits += _logits_of_facts([entries[number] for number in present], others)
+    vectors = embeddings[present]
+    for first in range(0, len(present), BLOCK):
+        block = slice(first, first + BLOCK)
+        logits[block] += KINSHIP["cosine"] * (vectors[others[block]] @ vectors[block, :, None])[..., 0]
+    places, chances = strongest(is_end / (1 + np.exp(-logits)), NEIGHBOURS)
+    return np.where(chances > 0, np.take_along_axis(others, places, 1), films), chances  # a film pads its own row
+
+
+def _logits_of_facts(entries: Sequence[guide.Entry], others: Array) -> Array:
+    """Entries by each one's others."""
+
+    def same(field: str) -> Array:
+        values = words.numbering([""])
+        numbers = np.array([values[getattr(entry, field)] for entry in entries])
+        shared: Array = (numbers[others] == numbers[:, None]) & (numbers[:, None] > 0)
+        return shared
+
+    def gap(field: str) -> Array:
+        numbers = _numbers(entries, field)
+        return np.nan_to_num(numbers[:, None] - numbers[others])
+
+    terms = {
+        "base": 1,
+        "director": same("director"),
+        "series": same("series"),
+        "era": np.exp2(-abs(gap("year")) / ERA_HALF_LIFE),
+        "less seen": np.maximum(gap("reach"), 0),
+        "liking gap": abs(gap("liking")),
+    }
+    return np.asarray(sum(np.float32(KINSHIP[name]) * value for name, value in terms.items()))
+
+
+def _numbers(entries: Sequence[guide.Entry], field: str) -> Array:
+    return np.array([float(getattr(entry, field) or "nan") for entry in entries], np.float32)
 
 
 def _embeddings(graph: Any, entries: Sequence[guide.Entry]) -> Array:

@@ -106,7 +106,7 @@ class WatchedSVD(SVD):
             phrase="watched by the same people",
             phrase_from=0.25,
         ),
-        Signal("watched dot", retrieval_weight=1, prior_weight=3),
+        Signal("watched dot", retrieval_weight=1, prior_weight=0.3),
     )
 
     @staticmethod

@@ -23,7 +23,7 @@ MAX_HEAD = 4096
 WINDOW = 18  # films
 TOP_COUNT = 3 * WINDOW  # what the kernel counts for the very next film, within the minute
 COUNT_SMOOTHING = 5  # added to a film's viewers in the cosine
-FORWARD = 4.0  # how much more it matters to foresee the films to come than to recall those around
+FORWARD = 2.5  # how much more it matters to foresee the films to come than to recall those around
 L2, L2_GROWTH = 20, 0.35  # as for EASE
 CACHED = 2**20  # ratings counted at a time
 

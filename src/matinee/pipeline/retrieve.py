@@ -37,6 +37,7 @@ class CandidateRetriever:
         self.models = fitted_models(fitted)
         self.pool = Pool(films, len(fitted.films))
         self.recent = recent
+        self.taste = RECENT_TASTE if recent else WHOLE_TASTE
         self._start = np.linspace(TIE_BREAK, 0, len(films) + 1, dtype=np.float32)
 
     def weight_of(self, signal: Signal) -> float:
@@ -46,7 +47,7 @@ class CandidateRetriever:
         """People by the pool's columns."""
         scores = np.tile(self._start, (len(histories), 1))
         for model in self.models:
-            model.retrieve(histories, RECENT_TASTE if self.recent else WHOLE_TASTE, self.weight_of, self.pool, scores)
+            model.retrieve(histories, self.taste, self.weight_of, self.pool, scores)
         return scores
 
     def retrieve(self, histories: Histories, excluded: Ratings, count: int, taken: Array | None = None) -> Candidates:

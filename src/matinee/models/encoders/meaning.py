@@ -28,7 +28,7 @@ PASSAGES = 4  # taken from a long text
 PASSAGE_WORDS = 100
 SIGNAL = Signal(
     "meaning",
-    prior_weight=4,
+    prior_weight=0.4,
     similarity_weight=1.6,
     finds_similar=True,
     tie=0.6,
