@@ -150,17 +150,16 @@ def _logits_of_facts(entries: Sequence[guide.Entry], others: Array) -> Array:
 
     def gap(field: str) -> Array:
         numbers = _numbers(entries, field)
-        return np.nan_to_num(numbers[:, None] - numbers[others])
+        return np.nan_to_num(np.subtract(numbers[:, None], numbers[others]))
 
     terms = {
-        "base": 1,
         "director": same("director"),
         "series": same("series"),
         "era": np.exp2(-abs(gap("year")) / ERA_HALF_LIFE),
         "less seen": np.maximum(gap("reach"), 0),
         "liking gap": abs(gap("liking")),
     }
-    return np.asarray(sum(np.float32(KINSHIP[name]) * value for name, value in terms.items()))
+    return np.asarray(KINSHIP["base"] + sum(KINSHIP[name] * value for name, value in terms.items()), np.float32)
 
 
 def _numbers(entries: Sequence[guide.Entry], field: str) -> Array:
