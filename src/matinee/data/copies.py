@@ -13,6 +13,11 @@ class Copy(NamedTuple):
     holder: str  # FOLDER, or a server as "jellyfin:ID" or "plex:ID"
     link: str = ""  # the film's page on that server
 
+    @property
+    def service(self) -> str:
+        """As in "Jellyfin"."""
+        return self.holder.partition(":")[0].capitalize()
+
 
 def copies_in(cell: str) -> list[Copy]:
     return [Copy(*copy.split(" ", 1)) for copy in cell.split("|") if copy]

@@ -14,7 +14,7 @@ from matinee.library import Library
 from matinee.pipeline.methods import RECOMMEND, SIMILAR
 from matinee.web import schemas, shelves
 from matinee.web.current import CurrentLibrary
-from matinee.web.questions import Text, one, options, question, several
+from matinee.web.questions import AgeLimited, Text, one, options, question, several
 from matinee.web.schemas import Json, card, listing
 
 router = APIRouter(prefix="/api", tags=["films"])
@@ -22,12 +22,20 @@ MAX_GROUP = 20
 IMAGES = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png", ".webp": "webp", ".gif": "gif", ".avif": "avif"}
 
 
+def with_age_limit(library: Library, given: dict[str, Any]) -> dict[str, Any]:
+    """The stricter of the question's and the profile's."""
+    profile = given.pop("profile", None)
+    limits = [given.get("age_limit"), library.profiles.age_limit(profile) if profile else None]
+    return given | {"age_limit": min((age for age in limits if age is not None), default=None)}
+
+
 @question(
     router,
     "/similar",
     schemas.Similar,
-    reads=lambda _, given: given,
+    reads=with_age_limit,
     film=one(FILM_HELP),
+    profile=(AgeLimited, None),
     **options(SimilarOptions, SIMILAR),
 )
 def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
@@ -100,9 +108,16 @@ def compare(library: Library, **asked: Any) -> dict[str, Any]:
 
 
 @router.get("/suggest", response_model=schemas.Cards)
-def suggest(library: CurrentLibrary, q: Text, n: Annotated[int, Query(ge=1, le=50)] = 10) -> Json:
+def suggest(
+    library: CurrentLibrary,
+    q: Text,
+    n: Annotated[int, Query(ge=1, le=50)] = 10,
+    profile: AgeLimited = None,
+    unlimited: Annotated[bool, Query(description="past the site's limits too, to name a film of a history")] = False,
+) -> Json:
     """Films for a title that is still being typed."""
-    return Json({"films": [card(film) for film in shelves.suggestions(library, q, n)]})
+    offered = None if unlimited else shelves.on_offer(library, profile)
+    return Json({"films": [card(film) for film in shelves.suggestions(library, q, n, offered)]})
 
 
 @router.get("/films/{id:path}", response_model=schemas.Details)

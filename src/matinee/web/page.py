@@ -16,7 +16,7 @@ from matinee.pipeline.methods import RECOMMEND
 from matinee.web import lookup, schemas, shelves
 from matinee.web.current import CurrentLibrary
 from matinee.web.films import MAX_GROUP
-from matinee.web.questions import Text, one, options, question, several
+from matinee.web.questions import AgeLimited, Text, one, options, question, several
 from matinee.web.schemas import Json, card, listing
 
 STATIC = Path(__file__).with_name("static")
@@ -37,6 +37,7 @@ class PickRow(schemas.Listing):
 
 class PickRows(TypedDict):
     shelves: list[PickRow]
+    notes: list[str]
 
 
 class TasteFigures(schemas.MakeUp):
@@ -52,6 +53,7 @@ class Choices(TypedDict):
     methods: list[str]
     knows_fame: bool
     has_stars: bool
+    knows_owned: bool
 
 
 @router.get("/", include_in_schema=False)
@@ -67,16 +69,18 @@ def static(name: str) -> FileResponse:
 
 
 @router.get("/api/favourites", response_model=schemas.Cards)
-def favourites(library: CurrentLibrary) -> Json:
+def favourites(library: CurrentLibrary, profile: AgeLimited = None) -> Json:
     """Varied, well-known films for a newcomer to choose from."""
-    return Json({"films": [card(film) for film in shelves.favourites(library)]})
+    return Json({"films": [card(film) for film in shelves.favourites(library, profile)]})
 
 
 @question(router, "/api/shelves", PickRows, profile=one("a saved profile"), **options(RecommendOptions, RECOMMEND))
 def for_you(library: Library, profile: str, **asked: Any) -> dict[str, Any]:
     """A profile's rows of picks, with no film in two."""
-    rows = shelves.for_you(library, library.taste(profile), RecommendOptions(**asked))
-    return {"shelves": [{"kind": r.kind, "because": r.because and card(r.because), **listing(r.picks)} for r in rows]}
+    notes: list[str] = []
+    found = shelves.for_you(library, library.taste(profile), RecommendOptions(**asked), notes)
+    rows = [{"kind": row.kind, "because": row.because and card(row.because), **listing(row.picks)} for row in found]
+    return {"shelves": rows, "notes": notes}
 
 
 @question(

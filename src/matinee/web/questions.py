@@ -23,6 +23,7 @@ SHORT = 50  # picks
 # A classic method may be fitted on first use: on a thread of its own that happens once, and holds up no other.
 CLASSIC: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
 Text = Annotated[str, Field(max_length=1000)]
+AgeLimited = Annotated[Text | None, Field(description="keep to this saved profile's age limit")]
 Answer = Callable[..., dict[str, Any]]
 
 

@@ -8,8 +8,9 @@ from fastapi.responses import JSONResponse
 from pydantic_core import to_json
 from typing_extensions import TypedDict
 
+from matinee.data.copies import served_copy
 from matinee.data.entries import Entry
-from matinee.data.films import Film
+from matinee.data.films import COPIES, Film
 from matinee.data.picks import Picks
 
 Id = int | str
@@ -28,8 +29,17 @@ class _Face(TypedDict):
     poster: str | None
 
 
+class ServerLink(TypedDict):
+    name: str
+    url: str
+
+
 class Card(_Face):
+    """`server` is the film's page on the user's own Jellyfin or Plex."""
+
     id: Id
+    owned: bool
+    server: ServerLink | None
 
 
 class Details(Card):
@@ -153,6 +163,8 @@ def card(film: Film) -> Card:
     poster = film.text("poster")
     if poster and not poster.startswith(("https://", "http://")):
         poster = f"/api/posters/{quote(film.text('id'), safe='')}"
+    is_owned = bool(film.text(COPIES))
+    copy = served_copy(film) if is_owned else None
     return Card(
         id=film.id,
         title=film.title,
@@ -160,6 +172,8 @@ def card(film: Film) -> Card:
         genres=film.values("genres"),
         director=film.values("director"),
         poster=poster or None,
+        owned=is_owned,
+        server=ServerLink(name=copy.service, url=copy.link) if copy else None,
     )
 
 

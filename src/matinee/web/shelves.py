@@ -7,8 +7,8 @@ from typing import Any, Literal
 import numpy as np
 
 from matinee.data.arrays import Array
-from matinee.data.films import Film
-from matinee.data.options import RecommendOptions, SimilarOptions
+from matinee.data.films import COPIES, Film
+from matinee.data.options import ListOptions, RecommendOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.ratings import LIKED, Taste
 from matinee.data.selection import Selection
@@ -27,6 +27,7 @@ from matinee.store.profiles import SavedFilm
 
 FAVOURITES = 192
 KNOWN_IN_A_DECADE = 60
+SUGGESTION_DEPTH = 50  # times the films that are wanted, where a limit may rule out most
 SEEDS = 3  # "because you liked" rows
 SEED_CHOICES = 12  # they start from some of this many best-liked films
 GEM_OBSCURITY = 0.7
@@ -49,11 +50,20 @@ class Shelf:
     because: Film | None = None
 
 
-def suggestions(library: Library, text: str, n: int) -> list[Film]:
+def on_offer(library: Library, profile: str | None = None) -> Selection:
+    """The films that the site's limits, and any profile's age limit, let through."""
+    age_limit = library.profiles.age_limit(profile) if profile else None
+    return library.question().select(ListOptions(age_limit=age_limit))
+
+
+def suggestions(library: Library, text: str, n: int, offered: Selection | None = None) -> list[Film]:
     """Films for a title that is still being typed."""
     withdrawn = library.fitted.withdrawn
-    rows = library.finder.suggest(text, 2 * n + len(withdrawn))
-    return [library.films[row] for row in rows if row not in withdrawn][:n]
+    if offered is None or offered.whole:
+        rows = [row for row in library.finder.suggest(text, 2 * n + len(withdrawn)) if row not in withdrawn]
+    else:
+        rows = [row for row in library.finder.suggest(text, SUGGESTION_DEPTH * n) if offered.allowed[row]]
+    return [library.films[row] for row in rows[:n]]
 
 
 def details(library: Library, film: Film) -> dict[str, Any]:
@@ -63,18 +73,22 @@ def details(library: Library, film: Film) -> dict[str, Any]:
     return film.facts() | figures | {"withdrawn": film.row in library.fitted.withdrawn}
 
 
-def favourites(library: Library) -> list[Film]:
+def favourites(library: Library, profile: str | None = None) -> list[Film]:
     """Well-known, well-liked films, in an order that keeps the first few of any length varied."""
-    return [library.films[row] for row in library.fitted.cached(_favourites) if row not in library.fitted.withdrawn]
+    offered = on_offer(library, profile)
+    if _favourites not in offered.prepared:
+        offered.prepared[_favourites] = _favourites(library.fitted, offered.rows) if len(offered.rows) else []
+    return [library.films[row] for row in offered.prepared[_favourites]]
 
 
-def _favourites(fitted: Fitted) -> list[int]:
+def _favourites(fitted: Fitted, offered: Array) -> list[int]:
     stats = fitted.cached(ItemStats)
     years = np.nan_to_num(fitted.films.number("year"))
-    places = _places(years // 10)
-    rows = np.flatnonzero(places < KNOWN_IN_A_DECADE)
+    places = _places(years[offered] // 10)
+    is_known = places < KNOWN_IN_A_DECADE
+    rows = offered[is_known]
     worth = stats.fame(rows) + QUALITY_WEIGHT * stats.quality[rows]
-    worth -= PLACE_WEIGHT * np.log1p(places[rows])
+    worth -= PLACE_WEIGHT * np.log1p(places[is_known])
     if "reach" not in fitted.films:  # the guide has made up for that already
         worth -= AGE_WEIGHT * (years.max() - years[rows]).clip(0, MAX_AGE)
     tens = years[rows] // 10
@@ -91,16 +105,24 @@ def _places(groups: Array) -> Array:
     return places
 
 
-def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[Shelf]:
-    """Rows of up to `options.n` films. All obey the filters, none is empty, and no film is in two."""
+def for_you(library: Library, taste: Taste, options: RecommendOptions, notes: list[str] | None = None) -> list[Shelf]:
+    """Rows of up to `options.n` films. All obey the filters, none is empty, and no film is in two.
+
+    `notes` gains what the filters left out for lack of a fact and, if there is no row, why.
+    """
     question = library.question()
     fitted = question.fitted
     taken = np.zeros(len(fitted.films), bool)
-    taken[np.concatenate([taste.films, taste.unwanted, taste.watchlist])] = True
+    if options.seen == "only":
+        taken[:] = True
+        taken[taste.films] = False
+    taken[lists.ruled_out([taste], options)] = True
+    taken[taste.watchlist] = True
+    selection = library.question(notes).select(options, people=[taste])
 
     def fresh(asked: RecommendOptions) -> Selection:
-        selection = question.select(asked)
-        return Selection(selection.allowed & ~taken, selection.whole)
+        passed = question.select(asked, people=[taste])
+        return Selection(passed.allowed & ~taken, passed.whole)
 
     def shelf(kind: ShelfKind, picks: Picks, because: Film | None = None) -> Shelf:
         taken[picks.rows] = True
@@ -109,15 +131,20 @@ def for_you(library: Library, taste: Taste, options: RecommendOptions) -> list[S
     shelves = [shelf("top", lists.recommend(fitted, [taste], options, fresh(options)))]
     if len(taste.watchlist):
         whole = replace(options, n=max(options.n, WATCHLIST_SHOWN), obscurity=0)
-        wanted = question.select(whole, taste.watchlist)
-        shelves.append(shelf("watchlist", lists.recommend(fitted, [taste], whole, wanted)))
+        wanted = question.select(whole, taste.watchlist, [taste])
+        picks = lists.recommend(fitted, [taste], whole, wanted)
+        picks.notes += wanted.notes
+        shelves.append(shelf("watchlist", picks))
     alike = SimilarOptions(n=options.n, variety=options.variety)
     for seed in _seeds(fitted, taste):
         shelves.append(shelf("because", lists.similar(fitted, seed, alike, fresh(options)), fitted.films[seed]))
     if fitted.cached(ItemStats).knows_fame:
         obscure = replace(options, obscurity=max(options.obscurity, GEM_OBSCURITY))
         shelves.append(shelf("gems", lists.recommend(fitted, [taste], obscure, fresh(obscure))))
-    return [shelf for shelf in shelves if len(shelf.picks)]
+    filled = [shelf for shelf in shelves if len(shelf.picks)]
+    if not filled and notes is not None:
+        notes += lists.recommend(fitted, [taste], options, selection).notes
+    return filled
 
 
 def _seeds(fitted: Fitted, taste: Taste) -> list[int]:
@@ -164,6 +191,7 @@ def choices(fitted: Fitted) -> dict[str, Any]:
         "methods": _similar_methods(fitted),
         "knows_fame": stats.knows_fame,
         "has_stars": bool((stats.stars > 0).any()),
+        "knows_owned": COPIES in fitted.films and bool(fitted.films.texts[COPIES].filled().any()),
     }
 
 
