@@ -11,8 +11,9 @@ import pytest
 import matinee
 from matinee import MatineeError
 from matinee.cli import main
+from matinee.data.ratings import Ratings
 from matinee.evaluation import metrics, splits, write_split
-from matinee.evaluation.trial import Trial
+from matinee.evaluation.refit import FittedSplit
 from matinee.pipeline.methods import RECOMMEND
 from matinee.sources.tables.pairs import read_pairs, read_picks
 
@@ -60,11 +61,11 @@ def pairs(frame):
     return sorted(zip(frame.userId, frame.movieId, strict=True))
 
 
-def trial(library, split="random"):
-    return Trial.of(library.fitted, splits.cut(library.films, library.fitted.ratings, split, 0, 100), [])
+def refit(library, split="random"):
+    return FittedSplit.of(library.fitted, splits.make_split(library.films, library.fitted.ratings, split, 0, 100), [])
 
 
-@pytest.mark.parametrize("split", splits.SPLITS)
+@pytest.mark.parametrize("split", ["random", "later", "next", "cold"])
 def test_splits_and_ndcg_agree_with_holdout(holdout, split, tmp_path):
     ratings = RATINGS.assign(timestamp=RATINGS.timestamp // 300 * 300)  # with ties
     library = matinee.build(FILMS, ratings)
@@ -87,13 +88,13 @@ def test_splits_and_ndcg_agree_with_holdout(holdout, split, tmp_path):
 
 def test_nothing_hidden_reaches_the_refit(library):
     """Another library, in which the cold films have other ratings, another fame and tags, is refitted the same."""
-    first = trial(library, "cold")
+    first = refit(library, "cold")
     cold = [first.fitted.films[row].id for row in first.among]
     more = pd.DataFrame(
         [(p, f, 5, 10**9) for at, f in enumerate(cold) for p in range(1, at + 2)], columns=RATINGS.columns
     )
     other = matinee.build(FILMS.assign(tags="secret"), pd.concat([RATINGS[~RATINGS.movieId.isin(cold)], more]))
-    second = trial(other, "cold")
+    second = refit(other, "cold")
     assert "tags" in other.films
     assert not first.fitted.arrays["popularity.watched"][first.among].any()
     np.testing.assert_equal(dict(first.fitted.arrays), dict(second.fitted.arrays))
@@ -103,7 +104,7 @@ def test_vectors_of_content_are_carried_over_unless_made_from_tags(library):
     for source, carried in ((library, True), (matinee.build(FILMS.assign(tags="secret"), RATINGS), False)):
         angles = np.array([film.id for film in map(source.film, map(int, source.films.text("id")))], np.float32)
         source.fitted.arrays["encoded.meaning.vectors"] = np.stack([np.sin(angles), np.cos(angles)], 1)
-        fitted = trial(source).fitted
+        fitted = refit(source).fitted
         assert ("encoded.meaning.vectors" in fitted.arrays) == carried
         if carried:
             ids = np.array(fitted.films.text("id"), np.float32)
@@ -125,6 +126,33 @@ def test_measures_by_hand(library):
     assert (mean, low, high) == pytest.approx((0.5, 0.451, 0.549), abs=0.008)
 
 
+def test_discovery_and_sameness_by_hand():
+    likes = Ratings.of([matinee.Taste.of(str(p), [0, 1] if p < 3 else [0]) for p in range(8)])
+    gains = metrics.self_information(likes, 3)
+    assert gains == pytest.approx([0, 1, 3])
+    relevant = Ratings.of([matinee.Taste.of("a", [0, 1, 2])] * 3)
+    found = metrics.discovery(np.array([[2, 1], [0, 1], [0, -1]]), relevant, gains)
+    assert found == pytest.approx([1, (1 / np.log2(3)) / (3 + 1 / np.log2(3)), 0])
+    assert metrics.sameness(np.tile(np.arange(10), (50, 1))) == 1
+    assert metrics.sameness(np.arange(500).reshape(50, 10)) == 20 / 500
+    assert metrics.sameness(np.full((3, 10), -1)) == 0
+
+
+def test_newcomers_are_strangers_who_name_five_favourites(library, tmp_path):
+    assert "shown.csv" in write_split(library.fitted, tmp_path, split="newcomer")
+    train, shown, hidden = (pd.read_csv(tmp_path / f"{name}.csv") for name in ("ratings", "shown", "hidden"))
+    assert shown.groupby("userId").size().tolist() == [5] * 8
+    assert set(shown.userId) == set(hidden.userId) == set(RATINGS.userId) - set(train.userId)
+    assert pairs(pd.concat([train, shown, hidden])) == pairs(RATINGS)
+    assert set(pairs(shown)) <= set(pairs(RATINGS.query("rating >= 4.5")))
+    assert set(shown.rating) == {5}
+    assert shown.timestamp.isna().all()
+
+    report = library.evaluate(methods=["popular", "hybrid"], split="newcomer")
+    assert report["hybrid"]["discovery"] > 2 * report["popular"]["discovery"]
+    assert report["hybrid"]["sameness"] < report["popular"]["sameness"] == 1
+
+
 def test_a_function_is_ranked_like_a_built_in_method(library):
     def counts(history, known):
         return (known.matrix > 0).sum(0), np.full(len(known.films), 4)
@@ -132,7 +160,7 @@ def test_a_function_is_ranked_like_a_built_in_method(library):
     report = library.evaluate(methods=["popular", counts], people=25)
     assert report["counts"]["ndcg"] == report["popular"]["ndcg"] > 0
     assert report["counts"]["lead_low"] == report["counts"]["lead_high"] == 0
-    hidden = splits.cut(library.films, library.fitted.ratings, "random", 0, 25).hidden
+    hidden = splits.make_split(library.films, library.fitted.ratings, "random", 0, 25).hidden
     assert report["counts"]["rmse"] == pytest.approx(np.sqrt(np.mean((hidden.stars - 4) ** 2)), abs=1e-5)
     assert (report.people, report.hidden) == (25, 75)
     assert "sample of 25 of the 40" in report.notes[0]
@@ -157,6 +185,7 @@ def test_a_person_whose_every_rating_is_hidden_still_gets_a_list():
         ([RATINGS.drop(columns="timestamp")], "next", "needs the time"),
         ([RATINGS.assign(timestamp=10**9 + RATINGS.index)], "later", "each side of a day's break"),
         ([RATINGS.groupby("userId").head(4)], "random", "five ratings"),
+        ([RATINGS.groupby("userId").head(9)], "newcomer", "ten films with 4.5 stars"),
         ([RATINGS], "fold", "Choose from random"),
     ],
 )

@@ -17,20 +17,22 @@ from matinee.pipeline.methods import RECOMMEND
 # Each measure's heading and format.
 COLUMNS = {
     "ndcg": ("NDCG", ".3f"),
+    "discovery": ("discovery", ".3f"),
     "recall": ("recall", ".3f"),
     "precision": ("precision", ".3f"),
     "rmse": ("RMSE", ".3f"),
+    "sameness": ("sameness", ".1%"),
     "coverage": ("coverage", ".1%"),
     "novelty": ("novelty", ".2f"),
     "diversity": ("diversity", ".3f"),
     "fit_seconds": ("seconds to fit", ".2f"),
     "list_seconds": ("seconds to list", ".2f"),
 }
-ACCURACY = ["ndcg", "lead", "recall", "precision", "rmse"]
+ACCURACY = ["ndcg", "lead", "discovery", "recall", "precision", "rmse"]
 
 
 def arguments(parser: ArgumentParser) -> None:
-    hides = "; ".join(f"{name}: {what}" for name, (what, _) in SPLITS.items()).replace("%", "%%")
+    hides = "; ".join(f"{name}: {split.hides}" for name, split in SPLITS.items()).replace("%", "%%")
     parser.add_argument("--split", choices=SPLITS, default="random", help=f"what to hide. {hides} (default: random)")
     parser.add_argument(
         "--method",
@@ -80,8 +82,9 @@ def save_split(library: Library, folder: str, split: dict[str, Any]) -> None:
     again = " ".join(f"--{name} {value}" for name, value in split.items())
     if library.sampled:
         note(library.sampled)
+    whom = " for the people in shown.csv" if "shown.csv" in names else ""
     note(
-        f"Saved {listed(names)} in {folder}. Learn from ratings.csv, write user,rank,id rows,",
+        f"Saved {listed(names)} in {folder}. Learn from ratings.csv, write user,rank,id rows{whom},",
         f"and score them on this library with: matinee evaluate {again} --method PICKS.csv",
     )
 

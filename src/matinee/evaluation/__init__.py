@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.options import RecommendOptions
 from matinee.data.typed import each
 from matinee.evaluation import metrics, splits
+from matinee.evaluation.export import write_csvs
 from matinee.evaluation.methods import Answer, Known, Method, enter
-from matinee.evaluation.trial import Trial
+from matinee.evaluation.refit import FittedSplit
 from matinee.models.fitted import Fitted
 from matinee.pipeline.filters import ItemFilter
 from matinee.pipeline.methods import RECOMMEND
@@ -63,63 +65,73 @@ def evaluate(
         raise MatineeError(f"n must be from 1 to {LONGEST:,}, not {n}.")
     notes: list[str] = []
     chosen = each(methods)
-    entrants = [enter(method, notes) for method in chosen or RECOMMEND]
-    parts = splits.cut(fitted.films, fitted.ratings, split, seed, people)
-    judged = np.count_nonzero(splits.liked(parts.hidden).lengths)
+    runners = [enter(method, notes) for method in chosen or RECOMMEND]
+    parts = splits.make_split(fitted.films, fitted.ratings, split, seed, people)
+    judged = int(np.count_nonzero(splits.liked(parts.hidden).lengths))
     if not judged:
         raise MatineeError(f"The split {split!r} hides no rating of 4 stars or more, so there is nothing to find.")
-    if len(fitted.ratings) > people:
+    if len(fitted.ratings) > people and not parts.tests_strangers:
         notes.append(f"Testing a sample of {people:,} of the {len(fitted.ratings):,} people.")
-    trial = Trial.of(fitted, parts, notes)
-    selection = trial.fitted.cached(ItemFilter).select(options, trial.among)
-    rows, first = [], None
-    for name, answer_for in entrants:
+    refit = FittedSplit.of(fitted, parts, notes)
+    selection = refit.fitted.cached(ItemFilter).select(options, refit.among)
+    gains = metrics.self_information(splits.liked(fitted.ratings), len(fitted.films))[refit.rows]
+    rows = []
+    first = None
+    for name, run in runners:
         try:
-            answer = answer_for(trial, options, selection)
+            answer = run(refit, options, selection)
         except MatineeError as error:
             if chosen:
                 raise
             notes.append(f"Left out {name}. {error}")
             continue
         first = first or answer
-        rows.append({"method": name, **_figures(trial, answer, first)})
+        rows.append({"method": name, **_figures(refit, answer, first, gains)})
     if judged < 30:
         notes.append(f"With {judged} to test, there are too few people for the figures or their intervals to hold.")
-    return Report(split, seed, n, int(judged), len(trial.hidden.films), rows, notes)
+    return Report(split, seed, n, judged, len(refit.hidden.films), rows, notes)
 
 
 def write_split(
     fitted: Fitted, folder: str | os.PathLike[str], *, split: str = "random", seed: int = 0, people: int = PEOPLE
 ) -> list[str]:
     """Save the ratings that `evaluate` learns from and hides, given the same options. Returns the files' names."""
-    return splits.write(splits.cut(fitted.films, fitted.ratings, split, seed, people), folder)
+    return write_csvs(splits.make_split(fitted.films, fitted.ratings, split, seed, people), folder)
 
 
-def _figures(trial: Trial, answer: Answer, first: Answer) -> dict[str, float | None]:
+def _figures(split: FittedSplit, answer: Answer, first: Answer, gains: Array) -> dict[str, float | None]:
     """Lists are measured over the people who have a liked film to find."""
-    wanted = splits.liked(trial.hidden)
-    judged = np.flatnonzero(wanted.lengths)
-    wanted, top = wanted.take(judged), answer.top[judged]
-    accuracy = metrics.accuracy(top, wanted)
+    likes = splits.liked(split.hidden)
+    judged = np.flatnonzero(likes.lengths)
+    relevant = likes.take(judged)
+    top = answer.top[judged]
+    accuracy = metrics.accuracy(top, relevant)
     by_person = {
         "ndcg": accuracy["ndcg"],
-        "lead": accuracy["ndcg"] - metrics.accuracy(first.top[judged], wanted)["ndcg"],
+        "lead": accuracy["ndcg"] - metrics.accuracy(first.top[judged], relevant)["ndcg"],
         "recall": accuracy["recall"],
         "precision": accuracy["precision"],
-        "novelty": metrics.novelty(trial.fitted, top),
-        "diversity": metrics.diversity(trial.fitted, top),
+        "novelty": metrics.novelty(split.fitted, top),
+        "diversity": metrics.diversity(split.fitted, top),
     }
-    intervals = {name: metrics.interval(np.nan_to_num(own), np.isfinite(own)) for name, own in by_person.items()}
-    intervals["rmse"] = metrics.rmse(answer.stars, trial.hidden)
+    intervals = {name: metrics.mean_interval(values) for name, values in by_person.items()}
+    intervals["rmse"] = metrics.rmse(answer.stars, split.hidden)
     figures: dict[str, float | None] = {}
-    for name, (mean, low, high) in intervals.items():
-        figures |= {name: _rounded(mean), f"{name}_low": _rounded(low), f"{name}_high": _rounded(high)}
-    choices = len(trial.fitted.films if trial.among is None else trial.among)
+    for name, interval in intervals.items():
+        figures |= _with_interval(name, interval)
+    choices = len(split.fitted.films if split.among is None else split.among)
     return figures | {
-        "coverage": _rounded(len(np.unique(top[top >= 0])) / choices),
+        "coverage": _rounded(metrics.coverage(top, choices)),
         "fit_seconds": _rounded(answer.fit_seconds, 3),
         "list_seconds": _rounded(answer.list_seconds, 3),
+        **_with_interval("discovery", metrics.mean_interval(metrics.discovery(top, relevant, gains))),
+        "sameness": _rounded(metrics.sameness(top)),
     }
+
+
+def _with_interval(name: str, interval: Array) -> dict[str, float | None]:
+    mean, low, high = map(_rounded, interval)
+    return {name: mean, f"{name}_low": low, f"{name}_high": high}
 
 
 def _rounded(figure: float | None, digits: int = 6) -> float | None:

@@ -20,7 +20,7 @@ from matinee.data.options import RecommendOptions
 from matinee.data.progress import track
 from matinee.data.ratings import LIKED, Ratings, Taste
 from matinee.data.selection import Selection
-from matinee.evaluation.trial import Trial
+from matinee.evaluation.refit import FittedSplit
 from matinee.pipeline import lists, methods
 from matinee.pipeline.rerank import rerank
 from matinee.pipeline.stars import StarPredictor
@@ -45,7 +45,7 @@ class Answer:
 
 Scorer = Callable[[Taste, Known], Any]
 Method = str | os.PathLike[str] | Scorer
-Entrant = Callable[[Trial, RecommendOptions, Selection], Answer]
+Entrant = Callable[[FittedSplit, RecommendOptions, Selection], Answer]
 
 
 def enter(method: Method, notes: list[str]) -> tuple[str, Entrant]:
@@ -69,57 +69,57 @@ def enter(method: Method, notes: list[str]) -> tuple[str, Entrant]:
     return name, partial(_listed, name, read_picks(name, notes), notes)
 
 
-def _built_in(name: str, trial: Trial, options: RecommendOptions, selection: Selection) -> Answer:
-    fitted, options = trial.fitted, replace(options, method=name)
+def _built_in(name: str, split: FittedSplit, options: RecommendOptions, selection: Selection) -> Answer:
+    fitted, options = split.fitted, replace(options, method=name)
     start = time.perf_counter()
     methods.recommender(fitted, options)  # fits it
     fitted_ = time.perf_counter()
-    top = _empty_lists(trial, options)
-    for places, picks in zip(top, lists.recommend_to_all(fitted, trial.shown, options, selection), strict=True):
+    top = _empty_lists(split, options)
+    for places, picks in zip(top, lists.recommend_to_all(fitted, split.shown, options, selection), strict=True):
         places[: len(picks)] = picks.rows
     list_seconds = time.perf_counter() - fitted_
-    fit_seconds = fitted_ - start + (trial.seconds if name == "hybrid" else 0)
+    fit_seconds = fitted_ - start + (split.fit_seconds if name == "hybrid" else 0)
     predict = {"hybrid": _predicted_stars, "popular": _mean_stars}.get(name)
-    stars = predict(trial) if predict and (fitted.ratings.stars > 0).any() else None
+    stars = predict(split) if predict and (fitted.ratings.stars > 0).any() else None
     return Answer(top, stars, fit_seconds, list_seconds)
 
 
-def _empty_lists(trial: Trial, options: RecommendOptions) -> Array:
-    return np.full((len(trial.shown), options.n), -1)
+def _empty_lists(split: FittedSplit, options: RecommendOptions) -> Array:
+    return np.full((len(split.shown), options.n), -1)
 
 
-def _predicted_stars(trial: Trial) -> Array:
-    predict = trial.fitted.cached(StarPredictor).estimate
-    people = track("Predicting stars", range(len(trial.shown)))
-    return np.concatenate([predict(trial.shown.between(p, p + 1), trial.hidden[p].films[None])[0] for p in people])
+def _predicted_stars(split: FittedSplit) -> Array:
+    predict = split.fitted.cached(StarPredictor).estimate
+    people = track("Predicting stars", range(len(split.shown)))
+    return np.concatenate([predict(split.shown.between(p, p + 1), split.hidden[p].films[None])[0] for p in people])
 
 
-def _mean_stars(trial: Trial) -> Array:
+def _mean_stars(split: FittedSplit) -> Array:
     """Each film's mean, drawn towards everyone's as if by five more ratings."""
-    known, size = trial.fitted.ratings.where(trial.fitted.ratings.stars >= 0), len(trial.fitted.films)
+    known, size = split.fitted.ratings.where(split.fitted.ratings.stars >= 0), len(split.fitted.films)
     sums, counts = np.bincount(known.films, known.stars, size), np.bincount(known.films, minlength=size)
     means: Array = (sums + 5 * known.stars.mean()) / (counts + 5)
-    return means[trial.hidden.films]
+    return means[split.hidden.films]
 
 
-def _scored(score: Scorer, trial: Trial, options: RecommendOptions, selection: Selection) -> Answer:
-    films, name, start = trial.fitted.films, getattr(score, "__name__", "The function"), time.perf_counter()
-    ratings = trial.fitted.ratings.take(np.arange(len(trial.fitted.ratings)))  # a copy, which the function may spoil
+def _scored(score: Scorer, split: FittedSplit, options: RecommendOptions, selection: Selection) -> Answer:
+    films, name, start = split.fitted.films, getattr(score, "__name__", "The function"), time.perf_counter()
+    ratings = split.fitted.ratings.take(np.arange(len(split.fitted.ratings)))  # a copy, which the function may spoil
     matrix = ratings.matrix(np.nan_to_num(ratings.stars, nan=LIKED)).to_scipy(len(films)).sorted_indices()
-    known, top, stars = Known(films, ratings, matrix), _empty_lists(trial, options), []
+    known, top, stars = Known(films, ratings, matrix), _empty_lists(split, options), []
     for person in track(f"Scoring with {name}", range(len(top))):
-        history = trial.shown.take(np.array([person]))[0]
+        history = split.shown.take(np.array([person]))[0]
         with _blaming(name):
             scores = np.array(score(history, known), float)
         if scores.shape not in ((len(films),), (2, len(films))):
             shape = scores.shape or "no array"
             raise MatineeError(f"{name} must return a score for each of the {len(films):,} films, but gave {shape}.")
         if scores.ndim == 2:
-            stars.append(scores[1, trial.hidden[person].films])
+            stars.append(scores[1, split.hidden[person].films])
             scores = scores[0]
         scores[np.isnan(scores) | ~selection.allowed] = -np.inf
-        scores[trial.shown[person].films] = -np.inf
-        rows = rerank(trial.fitted, np.arange(len(films)), scores, options)[0]
+        scores[split.shown[person].films] = -np.inf
+        rows = rerank(split.fitted, np.arange(len(films)), scores, options)[0]
         top[person, : len(rows)] = rows
     return Answer(top, np.concatenate(stars) if len(stars) == len(top) else None, None, time.perf_counter() - start)
 
@@ -139,22 +139,22 @@ def _listed(
     name: str,
     picks: list[tuple[str, int, str]],
     notes: list[str],
-    trial: Trial,
+    split: FittedSplit,
     options: RecommendOptions,
     selection: Selection,
 ) -> Answer:
     """Picks are taken as they stand: an unknown or repeated film leaves its place empty."""
-    top, unknown, taken = _empty_lists(trial, options), 0, set[tuple[int, int]]()
+    top, unknown, taken = _empty_lists(split, options), 0, set[tuple[int, int]]()
     for user, rank, id in picks:
-        if rank <= options.n and (person := trial.shown.people.find(user)) is not None:
-            if (film := trial.fitted.films.texts["id"].find(id)) is None:
+        if rank <= options.n and (person := split.shown.people.find(user)) is not None:
+            if (film := split.fitted.films.texts["id"].find(id)) is None:
                 unknown += 1
             elif (person, film) not in taken and top[person, rank - 1] < 0:
                 top[person, rank - 1] = film
                 taken.add((person, film))
     if not taken:
         raise MatineeError(f"No row of {name} names a person and a film of this split. Use the ids in --write-split.")
-    seen = sum(film in trial.shown[person].films for person, film in taken)
+    seen = sum(film in split.shown[person].films for person, film in taken)
     doubts = {
         "picks are not films of this library.": unknown,
         "picks are already in the person's history; was the file made from this split and seed?": seen,

@@ -8,45 +8,88 @@ from matinee.models.content import Content
 from matinee.models.fitted import Fitted
 
 RESAMPLES = 1000
-ALIKE_IN = ("genres", "director", "cast", "keywords", "plot")
+RESAMPLES_AT_ONCE = 100
+DIVERSITY_FIELDS = ("genres", "director", "cast", "keywords", "plot")
+COMMONEST_PER_PLACE = 2  # sameness counts the 20 commonest films, for lists of ten
 
 
-def accuracy(top: Array, wanted: Ratings) -> dict[str, Array]:
+def accuracy(top: Array, relevant: Ratings) -> dict[str, Array]:
     """Each person's NDCG, recall and precision, where everyone has a film to find."""
-    people, n = np.arange(len(top))[:, None], top.shape[1]
-    # A person and a film are packed into one number, so that one look-up serves everyone.
-    hits = np.isin(people << 32 | top, wanted.owners().astype(np.int64) << 32 | wanted.films)
-    discount = 1 / np.log2(np.arange(n) + 2)
-    ideal = discount.cumsum()[wanted.lengths.clip(max=n) - 1]
-    return {"ndcg": hits @ discount / ideal, "recall": hits.sum(1) / wanted.lengths, "precision": hits.mean(1)}
+    hits = _hits(top, relevant)
+    discounts = _discounts(top.shape[1])
+    ideal = discounts.cumsum()[relevant.lengths.clip(max=len(discounts)) - 1]
+    return {"ndcg": hits @ discounts / ideal, "recall": hits.sum(1) / relevant.lengths, "precision": hits.mean(1)}
+
+
+def self_information(likes: Ratings, film_count: int) -> Array:
+    """For each film, -log2 of the share of people who like it: 1 for half of them, 10 for one in a thousand."""
+    admirers = np.bincount(likes.films, minlength=film_count)
+    shares = (admirers + 1) / np.count_nonzero(likes.lengths)
+    bits: Array = -np.log2(shares.clip(max=1))
+    return bits
+
+
+def discovery(top: Array, relevant: Ratings, gains: Array) -> Array:
+    """Each person's NDCG, where a hit is worth that film's `gains`."""
+    discounts = _discounts(top.shape[1])
+    ideal = np.zeros(len(top))
+    for person in range(len(top)):
+        best = np.sort(gains[relevant[person].films])[::-1][: len(discounts)]
+        ideal[person] = best @ discounts[: len(best)]
+    return _ratio((_hits(top, relevant) * gains[top]) @ discounts, ideal)
+
+
+def sameness(top: Array) -> float:
+    """The share of all places that go to the commonest films. It is 1 if everyone gets the same list."""
+    counts = np.sort(np.bincount(top[top >= 0]))
+    commonest = counts[-COMMONEST_PER_PLACE * top.shape[1] :]
+    return float(commonest.sum() / top.size)
+
+
+def coverage(top: Array, film_count: int) -> float:
+    return len(np.unique(top[top >= 0])) / film_count
 
 
 def novelty(fitted: Fitted, top: Array) -> Array:
     """Each list's mean surprise in bits: 1 for a film that half of the people watched, 10 for one in a thousand."""
-    bits = np.log2((len(fitted.ratings) + 1) / (fitted.arrays["popularity.watched"][top] + 1))
-    return _share((bits * (top >= 0)).sum(1), (top >= 0).sum(1))
+    viewers = fitted.arrays["popularity.watched"][top]
+    bits = np.log2((len(fitted.ratings) + 1) / (viewers + 1))
+    is_filled = top >= 0
+    return _ratio((bits * is_filled).sum(1), is_filled.sum(1))
 
 
 def diversity(fitted: Fitted, top: Array) -> Array:
     """One less the mean cosine of each list's pairs of films, over their content. NaN where there is no content."""
-    content, likeness, pairs = fitted.cached(Content), np.zeros(len(top)), np.zeros(len(top))
+    content = fitted.cached(Content)
+    cosine_sums = np.zeros(len(top))
+    pair_counts = np.zeros(len(top))
     for person, films in enumerate(top):
-        terms = content.matrix(films[films >= 0], lambda field: field.name in ALIKE_IN)
-        owners, columns, weights = (each[terms.data > 0] for each in (terms.owners(), terms.indices, terms.data))
-        weights = weights / np.sqrt(np.bincount(owners, weights**2))[owners]
+        terms = content.matrix(films[films >= 0], lambda field: field.name in DIVERSITY_FIELDS)
+        is_weighted = terms.data > 0
+        owners = terms.owners()[is_weighted]
+        weights = terms.data[is_weighted]
+        norms = np.sqrt(np.bincount(owners, weights**2))
+        _, columns = np.unique(terms.indices[is_weighted], return_inverse=True)
         # The square of a sum of unit vectors is their number plus the cosines of all their ordered pairs.
-        total, count = np.bincount(np.unique(columns, return_inverse=True)[1], weights), len(np.unique(owners))
-        likeness[person], pairs[person] = total @ total - count, count * (count - 1)
-    return 1 - _share(likeness, pairs)
+        total = np.bincount(columns, weights / norms[owners])
+        count = len(np.unique(owners))
+        cosine_sums[person] = total @ total - count
+        pair_counts[person] = count * (count - 1)
+    return 1 - _ratio(cosine_sums, pair_counts)
 
 
 def rmse(predicted: Array | None, hidden: Ratings) -> Array:
     """The error of the stars predicted for the hidden ratings, and its interval."""
     if predicted is None:
         return np.full(3, np.nan)
-    starred = ~np.isnan(hidden.stars)
-    squares = np.where(starred, np.square(predicted - hidden.stars), 0)
-    return np.sqrt(interval(hidden.sums(squares), hidden.sums(starred)))
+    has_stars = ~np.isnan(hidden.stars)
+    squares = np.where(has_stars, np.square(predicted - hidden.stars), 0)
+    return np.sqrt(interval(hidden.sums(squares), hidden.sums(has_stars)))
+
+
+def mean_interval(values: Array) -> Array:
+    """The mean of the values that are not NaN, and its interval."""
+    return interval(np.nan_to_num(values), np.isfinite(values))
 
 
 def interval(totals: Array, counts: Array) -> Array:
@@ -54,11 +97,23 @@ def interval(totals: Array, counts: Array) -> Array:
     if not counts.any() or not np.isfinite(totals).all():
         return np.full(3, np.nan)
     rng = np.random.default_rng(0)
-    draws = (rng.integers(len(totals), size=(100, len(totals))) for _ in range(RESAMPLES // 100))
-    ratios = [_share(totals[drawn].sum(1), counts[drawn].sum(1)) for drawn in draws]
+    ratios = []
+    for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
+        drawn = rng.integers(len(totals), size=(RESAMPLES_AT_ONCE, len(totals)))
+        ratios.append(_ratio(totals[drawn].sum(1), counts[drawn].sum(1)))
     return np.array([totals.sum() / counts.sum(), *np.nanpercentile(ratios, [2.5, 97.5])])
 
 
-def _share(part: Array, whole: Array) -> Array:
-    share: Array = part / np.where(whole > 0, whole, np.nan)
-    return share
+def _hits(top: Array, relevant: Ratings) -> Array:
+    # A person and a film are packed into one number, so that one look-up serves everyone.
+    people = np.arange(len(top))[:, None]
+    return np.isin(people << 32 | top, relevant.owners().astype(np.int64) << 32 | relevant.films)
+
+
+def _discounts(places: int) -> Array:
+    return 1 / np.log2(np.arange(places) + 2)
+
+
+def _ratio(part: Array, whole: Array) -> Array:
+    ratio: Array = part / np.where(whole > 0, whole, np.nan)
+    return ratio
