@@ -76,6 +76,18 @@ export function verdict(film, whose) {
 
 export const reason = (film) => film.why && h("p.why", null, sentence(film.why));
 
+/** A link to the film on the user's own server. It opens apart, so that the list and its undo stay. */
+function serverLink({ title, server }, style) {
+  const text = `Open in ${server.name}`;
+  const props = { href: server.url, target: "_blank", rel: "noreferrer", "aria-label": `${text}: ${title}` };
+  return h(`a${style}`, props, icon("play"), text);
+}
+
+export function ownership(film, linkStyle = ".owned") {
+  if (film.server) return serverLink(film, linkStyle);
+  return film.owned && h("p.owned", null, icon("owned"), "You own it");
+}
+
 /** Scores mean different things by different methods, so the bar is drawn against the best of the list. */
 export function score(film, best) {
   const share = best > 0 ? Math.max(0, film.score / best) : 0;
@@ -95,6 +107,7 @@ function card(film, { whose = viewer, best = null, isAway = () => false }) {
     actions(film, whose),
     best !== null && score(film, best),
     verdict(film, whose),
+    ownership(film),
     reason(film),
   );
   return live(element, () => {
@@ -125,7 +138,7 @@ export function grid(films, settings = {}) {
   return paged(h("ol.grid"), films, (film) => card(film, settings), GRID_PAGE);
 }
 
-export function row(key, title, films, settings = {}) {
+export function row(key, title, films, settings = {}, remark = null) {
   const list = h(
     "ol.row",
     null,
@@ -136,5 +149,5 @@ export function row(key, title, films, settings = {}) {
     const onclick = () => list.scrollBy({ left: way * list.clientWidth * ROW_TURN, behavior: "smooth" });
     return h("button.button.turn", { tabindex: -1, "aria-hidden": "true", "data-repeats": true, onclick }, arrow);
   };
-  return section(key, title, films.length > FITS_IN_A_ROW && [turn(-1, "‹"), turn(1, "›")], list);
+  return section(key, title, films.length > FITS_IN_A_ROW && [turn(-1, "‹"), turn(1, "›")], remark, list);
 }

@@ -55,6 +55,8 @@ const ICONS = {
   not_interested: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18ZM5.6 5.6l12.8 12.8",
   clear: "m7 7 10 10M17 7 7 17",
   heart: "M12 20S3 14.5 3 9a4.6 4.6 0 0 1 9-1.5A4.6 4.6 0 0 1 21 9c0 5.5-9 11-9 11Z",
+  owned: "m5 12 5 5 9-10",
+  play: "M7 4v16l13-8Z",
   filters: "M3 7h10m4 0h4M3 17h4m4 0h10M15 4v6M9 14v6",
   upload: "M12 16V4M7 9l5-5 5 5M4 15v5h16v-5",
 };

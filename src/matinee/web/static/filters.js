@@ -9,14 +9,24 @@ const FIRST_YEAR = 1870;
 const LAST_YEAR = 2100;
 const RUNTIMES = [90, 105, 120, 150];
 const RATINGS = [3, 3.5, 4];
+const OWNED = [
+  ["only", "Films I own"],
+  ["exclude", "Films to get"],
+];
+const SEEN = [
+  ["include", "Include"],
+  ["only", "Only rewatches"],
+];
 const LONGEST_NAME = 100;
 const ONE_CHOICE_MS = 1500; // changes to a menu within this time are one step of history, as when typing into it
 
 /** Every filter that this library can apply. A new one is a line here, and an option of the API by the same name. */
-function offered({ genres, languages, knows_fame, has_stars }, { coverage }) {
+function offered({ genres, languages, knows_fame, has_stars, knows_owned }, { coverage }) {
   const byGenre = genres.map((genre) => [genre, genre]);
   const byLanguage = languages.map((code) => [code, language(code)]).sort(([, a], [, b]) => a.localeCompare(b));
   const filters = [
+    knows_owned && menu("owned", "Owned", OWNED),
+    menu("seen", "Seen films", SEEN, "Leave out"),
     genres.length && menu("genre", "Genre", byGenre),
     genres.length && menu("not_genre", "But not", byGenre, "Nothing"),
     coverage.year && year("min_year", "From year"),

@@ -4,6 +4,7 @@ import { combobox } from "./combobox.js";
 import { h } from "./dom.js";
 import { poster } from "./poster.js";
 import { go } from "./router.js";
+import { session } from "./state/session.js";
 import { clipped, dotted } from "./words.js";
 
 export const LONGEST_QUERY = 500;
@@ -16,10 +17,11 @@ export function glimpse(film) {
 }
 
 /** Titles that start so or, if there are none, whatever the text names. */
-export async function filmsFor(q) {
-  const { films } = await get("suggest", { q, n: SUGGESTIONS });
+export async function filmsFor(q, { unlimited = false } = {}) {
+  const limits = unlimited ? {} : session.profile.limits;
+  const { films } = await get("suggest", { q, n: SUGGESTIONS, unlimited, ...limits });
   if (films.length) return films;
-  const { named } = await get("lookup", { q });
+  const { named } = await get("lookup", { q, ...limits });
   return named.slice(0, SUGGESTIONS);
 }
 

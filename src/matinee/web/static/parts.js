@@ -1,7 +1,7 @@
 // Small pieces that several views share.
 import { latestOnly } from "./api.js";
 import { h, put } from "./dom.js";
-import { number } from "./words.js";
+import { number, plain } from "./words.js";
 
 export function heading(kicker, title, text) {
   return h(
@@ -16,6 +16,12 @@ export function heading(kicker, title, text) {
 /** Stands where there is nothing to show. */
 export function interval(title, text, ...buttons) {
   return h("div.interval", null, h("h2", null, title), h("p.soft", null, text), h("div.line-up", null, buttons));
+}
+
+/** What the server says of a list, such as how many films a filter left out for lack of a fact. */
+export function remarks(notes) {
+  const text = plain(notes.join(" "));
+  return text && h("p.remark", null, text);
 }
 
 /** Stands in for a whole view. */

@@ -1,6 +1,6 @@
 // One film, large.
 import { filmLink, get, link, path, personLink } from "./api.js";
-import { actions, reason, verdict, viewer } from "./cards.js";
+import { actions, ownership, reason, verdict, viewer } from "./cards.js";
 import { h, live, put } from "./dom.js";
 import { backdrop, colours, poster } from "./poster.js";
 import { count, country, dotted, language, runtime } from "./words.js";
@@ -61,6 +61,7 @@ function stage(film, kicker, title, about) {
       film.withdrawn && h("p.withdrawn", null, WITHDRAWN),
       film.overview && h("p.premise", null, film.overview),
       about,
+      ownership(film, ".button.main.play"),
       film.model_written && h("small", null, "Some facts here are model-written, from memory, and may be wrong."),
     ),
   );

@@ -35,7 +35,7 @@ function takenFor({ film, corrected, doubt }) {
 function chooser(match, correct) {
   const choose = (film) => correct("PUT", { film: film?.id ?? null });
   const suggest = async (q) =>
-    (await filmsFor(q)).map((film) => ({ content: glimpse(film), choose: () => choose(film) }));
+    (await filmsFor(q, { unlimited: true })).map((film) => ({ content: glimpse(film), choose: () => choose(film) }));
   const reopen = () => input.dispatchEvent(new Event("input"));
   const props = { type: "search", placeholder: "Its title", maxlength: LONGEST_QUERY };
   const { input, element } = combobox(props, { suggest, submit: reopen });

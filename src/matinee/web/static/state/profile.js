@@ -39,6 +39,11 @@ export class Profile {
     return path`profiles/${this.name}/` + rest + query({ create: false });
   }
 
+  /** What keeps a list to this profile's age limit. */
+  get limits() {
+    return this.exists ? { profile: this.name } : {};
+  }
+
   async ensure() {
     if (!this.exists) await send("PUT", path`profiles/${this.name}`);
     this.exists = true;

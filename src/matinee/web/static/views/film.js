@@ -5,7 +5,8 @@ import { h } from "../dom.js";
 import { field, interval, options, Region, section } from "../parts.js";
 import { poster } from "../poster.js";
 import { screen } from "../screen.js";
-import { named, sentence } from "../words.js";
+import { session } from "../state/session.js";
+import { named, plain, sentence } from "../words.js";
 
 const IN_A_GRID = 18;
 const IN_A_COLUMN = 10;
@@ -20,28 +21,28 @@ const METHODS = {
   looks: "Look of the poster",
 };
 const methodName = (method) => METHODS[method] ?? sentence(method);
-const nothing = () => interval("Nothing like it", "This method finds no film that has anything in common with it.");
+const nothing = (notes) => interval("Nothing like it", plain(notes.join(" ")));
 
 async function similar(id, method, n) {
-  const { picks } = await get("similar", { film: `id:${id}`, method, n });
-  return { method, picks, best: Math.max(...picks.map((pick) => pick.score)) };
+  const { picks, notes } = await get("similar", { film: `id:${id}`, method, n, ...session.profile.limits });
+  return { method, picks, notes, best: Math.max(...picks.map((pick) => pick.score)) };
 }
 
-function column({ method, picks, best }, rival) {
+function column({ method, picks, notes, best }, rival) {
   function item(pick) {
     const isInBoth = rival.picks.some(({ id }) => id === pick.id);
     const title = h("a", { href: filmLink(pick) }, named(pick));
     const text = h("div", null, title, " ", isInBoth && h("mark", null, "in both"), score(pick, best), reason(pick));
     return h("li", null, poster(pick), text);
   }
-  const list = picks.length ? h("ol", null, picks.map(item)) : nothing();
+  const list = picks.length ? h("ol", null, picks.map(item)) : nothing(notes);
   return h("div", null, h("h3.kicker", null, methodName(method)), list);
 }
 
 async function lists(id, method, beside) {
   if (!beside) {
-    const { picks, best } = await similar(id, method, IN_A_GRID);
-    return picks.length ? grid(picks, { best }) : nothing();
+    const { picks, notes, best } = await similar(id, method, IN_A_GRID);
+    return picks.length ? grid(picks, { best }) : nothing(notes);
   }
   const [left, right] = await Promise.all([similar(id, method, IN_A_COLUMN), similar(id, beside, IN_A_COLUMN)]);
   return h("div.duel", null, column(left, right), column(right, left));

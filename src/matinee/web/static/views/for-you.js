@@ -3,19 +3,20 @@ import { filmLink, get } from "../api.js";
 import { row } from "../cards.js";
 import { h, repaint, write } from "../dom.js";
 import { Filters } from "../filters.js";
-import { button, heading, interval, Region } from "../parts.js";
+import { button, heading, interval, Region, remarks } from "../parts.js";
 import { feature } from "../screen.js";
 import { flush } from "../state/outbox.js";
 import { DEFAULT_NAME } from "../state/session.js";
-import { count, sentence } from "../words.js";
+import { count, plain, sentence } from "../words.js";
 
 const ROW_LENGTH = 16;
 const TITLES = { top: "Top picks", watchlist: "Your watchlist, best first", gems: "Hidden gems" };
 
-export function emptyHouse(filters) {
-  if (!Object.keys(filters.values).length) return interval("An empty house", "This library has no film left to offer.");
-  const clear = button("Clear filters", () => filters.clear(), ".main");
-  return interval("An empty house", "No film passes all of these filters.", clear);
+/** The server's `notes` say what emptied the list. */
+export function emptyHouse(filters, notes) {
+  const isFiltered = Object.keys(filters.values).length > 0;
+  const clear = isFiltered && button("Clear filters", () => filters.clear(), ".main");
+  return interval("An empty house", plain(notes.join(" ")), clear);
 }
 
 /**
@@ -48,14 +49,14 @@ export function picksRegion(visit, profiles, load) {
 /** A name in the address that no film has is no fault of the server's. */
 export function orNothing(nothing) {
   return (error) => {
-    if (error.status === 404) return nothing;
+    if (error.status === 404) return { ...nothing, notes: [error.message] };
     throw error;
   };
 }
 
-function shelfRow({ kind, because, picks }, settings) {
+function shelfRow({ kind, because, picks, notes }, settings) {
   const title = TITLES[kind] ?? ["Because you liked ", h("a", { href: filmLink(because) }, because.title)];
-  return row(`${kind} ${because?.id ?? ""}`, title, picks, settings);
+  return row(`${kind} ${because?.id ?? ""}`, title, picks, settings, remarks(notes));
 }
 
 export async function forYou(visit) {
@@ -65,13 +66,14 @@ export async function forYou(visit) {
 
   async function load() {
     const asked = { profile: profile.name, n: ROW_LENGTH, ...filters.values };
-    const { shelves } = await get("shelves", asked).catch(orNothing({ shelves: [] }));
+    const { shelves, notes } = await get("shelves", asked).catch(orNothing({ shelves: [] }));
     write(top.querySelector(".kicker"), source(profile));
-    if (!shelves.length) return emptyHouse(filters);
+    if (!shelves.length) return emptyHouse(filters, notes);
     const [first, ...rest] = shelves;
-    if (first.kind !== "top") return shelves.map((shelf) => shelfRow(shelf));
+    if (first.kind !== "top") return [remarks(notes), shelves.map((shelf) => shelfRow(shelf))];
     const { element, settings } = await feature("Top of the bill", first.picks, [profile]);
-    return [element, first.picks.length > 1 && shelfRow(first, settings), rest.map((shelf) => shelfRow(shelf))];
+    const runnersUp = first.picks.length > 1 && shelfRow(first, settings);
+    return [remarks(notes), element, runnersUp, rest.map((shelf) => shelfRow(shelf))];
   }
 
   const region = picksRegion(visit, () => [profile], load);

@@ -1,9 +1,9 @@
 // One list for several profiles.
 import { get, link } from "../api.js";
 import { grid } from "../cards.js";
-import { h, live, put, repaint } from "../dom.js";
+import { h, live, put, repaint, write } from "../dom.js";
 import { Filters } from "../filters.js";
-import { field, heading, interval, linkButton, options, section } from "../parts.js";
+import { field, heading, interval, linkButton, options, remarks, section } from "../parts.js";
 import { feature } from "../screen.js";
 import { everyone, session } from "../state/session.js";
 import { sentence } from "../words.js";
@@ -12,10 +12,16 @@ import { emptyHouse, orNothing, picksRegion } from "./for-you.js";
 const PICKS = 19; // the feature, and a grid that comes out even
 const FIRST_GUESTS = 4;
 const MOST_GUESTS = 20;
-const INTRODUCTION = "Films that none of you has seen, and that suit even the one they suit least.";
+const BY_SEEN = {
+  exclude: "Films that none of you has seen",
+  include: "Films new to you or worth seeing again",
+  only: "Films that one of you has seen",
+};
+
+const introduction = (seen = "exclude") => `${BY_SEEN[seen]}, chosen to suit even the one they suit least.`;
 
 export async function night(visit) {
-  const top = heading("Movie night", "One film for everyone", INTRODUCTION);
+  const top = heading("Movie night", "One film for everyone", introduction());
   const viewer = visit.profile.name;
   const names = everyone.toSorted((a, b) => (b === viewer) - (a === viewer));
   if (names.length < 2) {
@@ -40,15 +46,17 @@ export async function night(visit) {
   }
 
   async function load() {
+    write(top.querySelector(".soft"), introduction(filters.values.seen));
     if (invited().length < 2) return interval("Who is coming?", "Choose two or more guests.");
     if (invited().length > MOST_GUESTS) return interval("A full house", `Choose at most ${MOST_GUESTS} guests.`);
     const asked = { profile: invited(), viewer, n: PICKS, ...filters.values };
-    const { picks } = await get("night", asked).catch(orNothing({ picks: [] }));
-    if (!picks.length) return emptyHouse(filters);
+    const { picks, notes } = await get("night", asked).catch(orNothing({ picks: [] }));
+    if (!picks.length) return emptyHouse(filters, notes);
     const { element, settings } = await feature("Tonight’s feature", picks, guests(), whose);
     const strangers = guests().filter((guest) => !guest.count("seen"));
     return [
       strangers.map(({ name }) => h("p.remark", null, `${label(name)} has no films yet, and so counts as anyone.`)),
+      remarks(notes),
       element,
       picks.length > 1 && section("night", "Or, if there is a veto", null, grid(picks, settings)),
     ];

@@ -1,13 +1,14 @@
 // Choose, add, export and delete profiles.
-import { path, send } from "../api.js";
+import { get, path, send } from "../api.js";
 import { h, write } from "../dom.js";
 import { attempt, notify } from "../notice.js";
-import { field, heading, linkButton } from "../parts.js";
+import { field, heading, linkButton, options } from "../parts.js";
 import { go } from "../router.js";
 import { become, everyone, session } from "../state/session.js";
 import { sentence } from "../words.js";
 
 const LONGEST_NAME = 64;
+const AGES = Array.from({ length: 19 }, (_, age) => age);
 
 function watchAs(name) {
   become(name);
@@ -24,7 +25,38 @@ const remove = attempt(async (name) => {
   notify(`The profile “${name}” is deleted.`);
 });
 
-function entry(name) {
+/** `saved` is the age that the server has, or null. The command can set one that is past the menu's. */
+function ageLimit(name, saved) {
+  const ages = saved === null || AGES.includes(saved) ? AGES : [...AGES, saved];
+  const choices = [["", "None"], ...ages.map((age) => [age, `Age ${age}`])];
+  const menu = h("select", { "aria-label": `Age limit of ${name}` }, options(choices));
+  const showSaved = () => (menu.value = saved ?? "");
+  let latest = Promise.resolve();
+
+  async function save(age) {
+    try {
+      await send("PUT", session.profileOf(name).route("settings"), { age_limit: age });
+    } catch (error) {
+      showSaved();
+      throw error;
+    }
+    saved = age;
+    session.visits.clear(); // Back would show lists from before the limit
+    const limit = age === null ? "has no age limit" : `gets only films known to suit the age of ${age}`;
+    notify(`The profile “${name}” ${limit}.`);
+  }
+
+  // One after another, since keys change a menu faster than the server answers.
+  menu.addEventListener("change", () => {
+    const age = menu.value === "" ? null : Number(menu.value);
+    latest = latest.then(attempt(() => save(age)));
+  });
+  showSaved();
+  return h("label.age-limit", null, h("span.soft", null, "Age limit"), menu);
+}
+
+async function entry(name) {
+  const { age_limit } = await get(path`profiles/${name}/settings`);
   const labelled = (verb, props) => ({ "aria-label": `${verb} ${name}`, ...props });
   const watch = h("button.button.main", labelled("Watch as", { onclick: () => watchAs(name) }), "Watch as");
   const download = { href: path`api/profiles/${name}/export`, download: `${name}.csv` };
@@ -33,6 +65,7 @@ function entry(name) {
     null,
     h("strong", null, sentence(name)),
     name === session.profile.name ? h("span.kicker", null, "Watching now") : watch,
+    ageLimit(name, age_limit),
     h("a.button", labelled("Export", download), "Export"),
     h("button.button", labelled("Delete", { onclick: () => remove(name) }), "Delete"),
   );
@@ -58,11 +91,13 @@ function newProfileForm() {
   return [h("form.line-up.ask", { onsubmit: add }, controls), problem];
 }
 
-export function profiles() {
-  const text = "Each profile has its own ratings and watchlist. Two or more make a movie night.";
+export async function profiles() {
+  const text =
+    "Each profile has its own ratings and watchlist. Two or more make a movie night, " +
+    "which keeps to the lowest of their age limits.";
   return [
     heading("The box office", "Who is watching?", text),
-    h("ul.people", null, everyone.map(entry)),
+    h("ul.people", null, await Promise.all(everyone.map(entry))),
     newProfileForm(),
     h("div.line-up.shelf", null, linkButton("Add favourites", "#/start"), linkButton("Import a file", "#/import")),
   ];

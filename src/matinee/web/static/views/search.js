@@ -8,10 +8,11 @@ import { clipped, count, number } from "../words.js";
 
 const IN_A_HEADING = 60; // characters
 const HINT = "Try a title, a director, an actor, or a few words of the plot.";
+const WITHHELD = "is left out, by your profile’s age limit or by this site’s choice of films.";
 
 const shelf = (key, title, films, controls) => films.length > 0 && section(key, title, controls, grid(films));
 
-export async function search({ params }) {
+export async function search({ params, profile }) {
   const q = params.get("q")?.trim();
   if (!q) return [heading("Search", "Find a film"), interval("What are you looking for?", HINT)];
   const quoted = `“${clipped(q, IN_A_HEADING)}”`;
@@ -19,10 +20,10 @@ export async function search({ params }) {
   if (q.length > LONGEST_QUERY) {
     return [top, interval("That is too long", `A search takes up to ${number(LONGEST_QUERY)} characters. ${HINT}`)];
   }
-  const { exact, person, named, loose } = await get("lookup", { q });
-  const absent = `No film called ${quoted} is in this library.`;
+  const { exact, withheld, person, named, loose } = await get("lookup", { q, ...profile.limits });
+  const absent = withheld ? `${quoted} ${WITHHELD}` : `No film called ${quoted} is in this library.`;
   if (!named.length && !loose.length) return [top, interval("Nothing found", `${absent} ${HINT}`)];
-  const remark = named.length ? "No film in this library has exactly that title." : absent;
+  const remark = named.length && !withheld ? "No film in this library has exactly that title." : absent;
   const allTheirs = person && linkButton("All their films", personLink(person));
   return [
     top,
@@ -32,11 +33,13 @@ export async function search({ params }) {
   ];
 }
 
-export async function person({ id }) {
-  const { name, is_director, directed, acted } = await get("credits", { person: id });
+export async function person({ id, profile }) {
+  const { name, is_director, directed, acted } = await get("credits", { person: id, ...profile.limits });
+  const top = heading("A retrospective", name);
+  if (!directed.length && !acted.length) return [top, interval("Nothing to show", `Every film of theirs ${WITHHELD}`)];
   const shelves = [
     shelf("directed", `Directed ${count(directed.length, "film")}`, directed),
     shelf("acted", `Acted in ${count(acted.length, "film")}`, acted),
   ];
-  return [heading("A retrospective", name), is_director ? shelves : shelves.reverse()];
+  return [top, is_director ? shelves : shelves.reverse()];
 }

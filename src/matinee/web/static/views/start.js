@@ -33,7 +33,7 @@ function choice(profile, film) {
 
 export async function favourites(visit) {
   const { profile } = visit;
-  const { films } = await get("favourites");
+  const { films } = await get("favourites", profile.limits);
   const unseen = films.filter((film) => !profile.stateOf(film).seen);
   const hasAny = () => [...profile.films, ...unseen].some((film) => profile.stateOf(film).seen);
   visit.offer = () => (hasAny() ? { label: "Show my picks", action: () => go("#/") } : null);
