@@ -120,7 +120,7 @@ def test_a_history_is_what_was_played_and_a_list_is_everything(films):
     assert "Torn Page" in history.notes[0]
     listed = {entry.title for entry in read_list(films, "watched") if not entry.television}
     assert listed == {"Salt & Émber", "Lone Tide", "Torn Page", *KNOWN.title[[4, 5, 8, 12, 16]]}
-    with pytest.raises(matinee.MatineeError, match="--kind watched"):
+    with pytest.raises(matinee.MatineeError, match="--as watched"):
         read_history(films / "Westerns")
     assert len(read_history(films / "Westerns", matinee.ReadOptions(kind="watched")).entries) == 3
 

@@ -184,11 +184,10 @@ class Question:
                 "Say who the films are for, with --like FILM, --history FILE, --profile NAME or --user ID."
             )
         people = _told_apart(people or [self.profile("me")])
-        self.notes += [
-            f"Nothing is known of what {taste.name} has watched, so these are popular films."
-            for taste in people
-            if not len(taste)
-        ]
+        effect = "these are popular films" if len(people) == 1 else "that guest counts as anyone"
+        for stranger in (taste for taste in people if not len(taste)):
+            who = "you have" if stranger.name == "me" else f"{stranger.name} has"
+            self.notes.append(f"Nothing is known of what {who} watched, so {effect}.")
         return people
 
     def watchlist(self, group: list[Taste], which: bool | Place) -> Array:

@@ -76,7 +76,7 @@ def _of_shelf(name: str, films: list[Shelved], reading: ReadOptions, purpose: Pu
     if not seen:
         raise MatineeError(
             f"The .nfo files in {name} mark none of its {len(films):,} films as played or rated. "
-            "To take them all as seen, add --kind watched."
+            "To take them all as seen, add --as watched."
         )
     return History(
         name, seen, [*notes, f"Its .nfo files mark {len(seen):,} of {len(films):,} films as played or rated."]

@@ -53,9 +53,7 @@ export async function night(visit) {
     const { picks, notes } = await get("night", asked).catch(orNothing({ picks: [] }));
     if (!picks.length) return emptyHouse(filters, notes);
     const { element, settings } = await feature("Tonight’s feature", picks, guests(), whose);
-    const strangers = guests().filter((guest) => !guest.count("seen"));
     return [
-      strangers.map(({ name }) => h("p.remark", null, `${label(name)} has no films yet, and so counts as anyone.`)),
       remarks(notes),
       element,
       picks.length > 1 && section("night", "Or, if there is a veto", null, grid(picks, settings)),
