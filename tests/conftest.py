@@ -35,7 +35,7 @@ def home(tmp_path, tmp_path_factory, monkeypatch):
 def starter_folder(tmp_path_factory):
     """The starter, fitted once for the whole run. Copy it before changing it."""
     folder = tmp_path_factory.mktemp("starter")
-    matinee.build("starter", library=folder, rounds=3)  # as on first use
+    matinee.build("starter", library=folder)
     return folder
 
 

@@ -148,6 +148,6 @@ def test_one_core_builds_the_same_library(starter, monkeypatch):
     import matinee
 
     monkeypatch.setattr("matinee.kernels.threads.cores", lambda: 1)
-    again = matinee.build("starter", rounds=3).arrays
+    again = matinee.build("starter").arrays
     for name, array in starter.arrays.items():
         np.testing.assert_array_equal(array, again[name], name)

@@ -1,7 +1,11 @@
 import pytest
 
 from matinee.building import read
+from matinee.data.arrays import from_json
+from matinee.models import registry
+from matinee.opening import STARTER_RANKERS
 from matinee.sources.catalogue import STARTER
+from matinee.store import arrays
 
 
 @pytest.fixture(scope="module")
@@ -23,3 +27,8 @@ def test_it_holds_movielens_and_newer_films(starter):
     parasite = films[films.texts["id"].find("parasite-2019")]
     assert parasite.values("languages")[0] == "ko" and parasite.values("genres")
     assert films[films.texts["id"].find("50")].title == "The Usual Suspects"
+
+
+def test_its_rankers_were_trained_for_todays_models():
+    stored = arrays.read(STARTER_RANKERS)
+    assert from_json(stored["pretrained.signature"]) == registry.signature(), "run scripts/train_starter.py"

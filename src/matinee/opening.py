@@ -12,12 +12,13 @@ from matinee.data.home import Place, home
 from matinee.data.reading import ReadOptions
 from matinee.data.typed import require, typed
 from matinee.library import Library
+from matinee.store import arrays
 from matinee.store.folder import Folder
 from matinee.store.formats import FORMAT
 
 STARTER = "starter"
-STARTER_EDITION = 1  # raise it when the starter's data or the guide changes, so that it is built again
-STARTER_ROUNDS = 3  # fewer than a build takes, since someone is waiting for their first answer
+STARTER_EDITION = 2  # raise it when the starter's data or the guide changes, so that it is built again
+STARTER_RANKERS = Path(__file__).parent / "starter" / "rankers.arrays"  # training them is most of a first answer's time
 
 
 def named(library: Place | None) -> Place | None:
@@ -50,7 +51,7 @@ def _starter() -> Library:
     fitted = starter_folder()
     with suppress(MatineeError, OSError):
         return Library.load(fitted)
-    starter = build(STARTER, rounds=STARTER_ROUNDS)
+    starter = build(STARTER)
     with suppress(MatineeError, OSError):  # with nowhere to write, it answers from memory
         fitted.save(replace(starter.manifest, lineage=STARTER), starter.arrays)  # every edition has its live changes
         return Library.load(fitted)
@@ -117,6 +118,8 @@ def build(
 
                 counter = SparkEngine(session, options)
             job = building.from_sources(sources, reading, options, counter, target, plan)
+            if sources == (STARTER,) and counter is building.LOCAL and options == building.BuildOptions():
+                job = replace(job, more={**job.more, **arrays.read(STARTER_RANKERS)})
             built = building.build(job, target, keep_other)
     return Library(built.manifest, built.arrays, target, built.report)
 

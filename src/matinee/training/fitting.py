@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from matinee.data.arrays import Arrays, add_prefix, strip_prefix, to_json
+from matinee.data.arrays import Arrays, add_prefix, from_json, strip_prefix, to_json
 from matinee.kernels.threads import blas_on_one_thread, run_all
 from matinee.models import cold_start, registry
 from matinee.models.fitted import Fitted
@@ -22,16 +22,27 @@ MAX_ROUNDS = 5
 ROUND_USERS = 4500  # ratings are held out again, with another seed, until this many people have taken part
 MIN_USERS = 100  # with fewer, no ranker is learnt
 NEGLIGIBLE = 0.025  # the share of all ratings that may stay held out of the models that serve, which spares a fit
+PRETRAINED = "pretrained"  # under this, a build may be given rankers; those of other models are passed over
 EVERYONE = "everyone"  # under this, a Spark library's data holds what only all of its people could teach
+
+
+def pretrained(fitted: Fitted) -> Arrays:
+    """A library's rankers, as arrays with which another build of the same data need not train any."""
+    rankers = add_prefix(rank.PREFIX, strip_prefix(rank.PREFIX, fitted.arrays))
+    return add_prefix(PRETRAINED, {**rankers, "signature": fitted.arrays["signature"]})
 
 
 def fit(data: Fitted, ratings: PartitionedRatings | None = None, max_rounds: int = MAX_ROUNDS) -> Fitted:
     """`ratings` stand in for the library's own, which are then only their sample."""
     import scipy.linalg  # noqa: F401  (its BLAS must be loaded to be limited)
 
+    given = strip_prefix(PRETRAINED, data.arrays)
+    data = replace(data, arrays={name: array for name, array in data.arrays.items() if not name.startswith(PRETRAINED)})
     with blas_on_one_thread():
         if kept := strip_prefix(EVERYONE, data.arrays):
             fitted = _fit_around(data.with_arrays(kept))
+        elif given and from_json(given["signature"]) == registry.signature():
+            fitted = _fit_all(data, PartitionedRatings.of(data.ratings), max_rounds=0).with_arrays(given)
         else:
             fitted = _fit_all(data, ratings or PartitionedRatings.of(data.ratings), max_rounds)
         watched = fitted.cached(Popularity).watched
