@@ -1,201 +1,130 @@
-"""How good `recommend` is beside tuned peers, on the splits of ../shared/tools/holdout.py. Prints Markdown.
+"""How good `recommend` is beside tuned peers, on the splits of `matinee evaluate`. Prints Markdown.
 
-usage: python benchmarks/accuracy.py [PART...] [--seeds N] [--peers-only]
-Needs pandas, scikit-learn, irspack and scikit-surprise. The peers' results are kept in .bench_cache.
+Needs the `bench` extra. The peers' results are kept in .bench_cache, and take about an hour the first time.
 """
 
 from argparse import ArgumentParser
-from dataclasses import replace
-from functools import cache, partial
-from typing import NamedTuple
+from functools import lru_cache
 from unittest.mock import patch
 
+import corpora
 import numpy as np
-import pandas as pd
 import peers
-from peers import holdout
-from timing import DATA
+from timing import show
 
-import matinee
-from matinee.evaluation.metrics import diversity, novelty
+from matinee.data.options import RecommendOptions
+from matinee.evaluation import metrics
+from matinee.evaluation.trial import Trial
+from matinee.pipeline import lists
+from matinee.pipeline.filters import ItemFilter
+from matinee.pipeline.stars import StarPredictor
 
-# The ratings, then the catalogue. Tags are left out: people tag the films whose ratings are hidden.
-SETS = {
-    "ml-latest-small": [
-        "ml-latest-small/ratings.csv",
-        "ml-latest-small/movies.csv",
-        "catalogues/ml-latest-small-details.csv",
-    ],
-    "ml-100k": ["ml-100k/u.data", "ml-100k/u.item"],
-    "ml-1m": ["ml-1m/ratings.dat", "ml-1m/movies.dat", "catalogues/ml-1m-details.csv"],
-}
-BOTH = ["ml-latest-small", "ml-100k"]
-RIVALS = ["EASE", "iALS", "recent popularity"]
-# Each split's data sets and peers.
+SMALL = ["ml-latest-small", "ml-100k"]
+TIMED = [*SMALL, "ml-1m-timed"]
+RIVALS = ["EASE", "debiased EASE", "iALS", "autoencoder"]
+# Each split's corpora and peers.
 SPLITS = {
-    "later": (BOTH, RIVALS),
-    "random": (BOTH, RIVALS),
-    "next": (BOTH, RIVALS),
-    "cold": (["ml-latest-small"], ["TF-IDF"]),
+    "later": (TIMED, [*RIVALS, "recent popularity"]),
+    "next": (TIMED, [*RIVALS, "recent popularity", "SASRec"]),
+    "random": (SMALL, RIVALS),
     "fold": (["ml-1m"], RIVALS),
+    "cold": (["ml-latest-small"], ["TF-IDF"]),
+    "newcomer 3": (SMALL, ["EASE", "autoencoder", "popularity"]),
+    "newcomer 5": (SMALL, ["EASE", "autoencoder", "popularity"]),
 }
-UNSEEDED = ("later", "fold")  # these hide the same ratings whatever the seed
-DRAWS = 4  # of a newcomer's named films
 
 
-class Task(NamedTuple):
-    known: pd.DataFrame  # to learn from
-    shown: pd.DataFrame  # the histories to recommend for
-    hidden: pd.DataFrame
-    among: list | None = None
+def trial_of(corpus, split):
+    return Trial.of(corpora.as_fitted(corpus), split, [])
 
 
-@cache
-def ratings_of(data):
-    return holdout.read(DATA / SETS[data][0])
+@lru_cache(2)
+def first_trial(corpus, split):
+    return trial_of(corpus, corpora.cut(corpus, split))
 
 
-def cut(split, ratings, seed):
-    # There is one published fold, so the validation split inside it is a random one.
-    known, hidden = holdout.split(ratings, "random" if split == "fold" and seed else split, seed)
-    return Task(known, known, hidden, np.unique(hidden.movieId).tolist() if split == "cold" else None)
+def top_ten(trial, **settings):
+    options = RecommendOptions(**settings)
+    selection = trial.fitted.cached(ItemFilter).select(options, trial.among)
+    top = np.full((len(trial.shown), options.n), -1)
+    for places, picks in zip(top, lists.recommend_to_all(trial.fitted, trial.shown, options, selection), strict=True):
+        places[: len(picks)] = picks.rows
+    return top
 
 
-def cut_newcomers(named, ratings, seed):
-    """A quarter of the people are kept out. Each names a few films that they liked; the rest are to be found."""
-    rng, people = np.random.default_rng(seed), np.unique(ratings.userId)
-    out = ratings.userId.isin(people[rng.random(len(people)) < 0.25])
-    liked = ratings[out & (ratings.rating >= 4)]
-    liked = liked[liked.groupby("userId").rating.transform("size") >= 10]
-    liked = pd.concat(liked.assign(userId=liked.userId * DRAWS + draw) for draw in range(DRAWS))
-    liked = liked.sample(frac=1, random_state=seed)
-    shown = liked.groupby("userId").cumcount().to_numpy() < named
-    return Task(ratings[~out], liked[shown], liked[~shown])
-
-
-def build(data, known):
-    return matinee.build(known, *(DATA / name for name in SETS[data][1:]))
-
-
-@cache
-def first_build(data, split):
-    return build(data, cut(split, ratings_of(data), 0).known)
-
-
-def ndcg(task, lists):
-    """The subject of each list is a person's id."""
-    rows = [(int(picks.subject), pick.rank, int(pick.film.id)) for picks in lists for pick in picks]
-    return holdout.ndcg(task.hidden, pd.DataFrame(rows, columns=["user", "rank", "id"]))
-
-
-def ours(data, split, seed):
-    task = cut(split, ratings_of(data), seed)
-    library = build(data, task.known) if seed else first_build(data, split)
-    return ndcg(task, library.recommend_to_all(recent=split == "next", among=task.among))
-
-
-def table(title, rows):
-    headings = list(dict.fromkeys(heading for row in rows for heading in row))
-    print(f"### {title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
-    for row in rows:
-        cells = (row.get(heading, "") for heading in headings)
-        print(f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in cells)} |")
-    print(flush=True)
-
-
-def beside(theirs, own):
-    return theirs | ({} if own is None else {"Matinee": own, "times the best peer": own / max(theirs.values())})
+def ours(corpus, split, seed):
+    trial = trial_of(corpus, corpora.cut(corpus, split, seed))
+    return corpora.ndcg(top_ten(trial, recent=split == "next"), trial.hidden)
 
 
 def splits(names, args):
-    first, means = [], []
-    for split in names:
-        for data in SPLITS[split][0]:
-            seeds, label = range(1 if split in UNSEEDED else args.seeds), {"split": split, "data": data}
-            tuned = partial(peers.tuned, name=f"{data} {split}", cut=partial(cut, split), ratings=ratings_of(data))
-            theirs = pd.DataFrame({peer: [tuned(peer, seed=seed) for seed in seeds] for peer in SPLITS[split][1]})
-            own = [] if args.peers_only else [ours(data, split, seed) for seed in seeds]
-            first.append(label | beside(theirs.iloc[0].to_dict(), own[0] if own else None))
-            means.append(label | beside(theirs.mean().to_dict(), np.mean(own) if own else None))
-    table("NDCG@10, seed 0", first)
-    if args.seeds > 1:
-        table(f"NDCG@10, mean of {args.seeds} seeds ({' and '.join(UNSEEDED)} do not depend on the seed)", means)
-
-
-def newcomers(args):
     rows = []
-    for data in BOTH:
-        library = None if args.peers_only else build(data, cut_newcomers(3, ratings_of(data), 0).known)
-        for named in (3, 5):
-            cutter, own = partial(cut_newcomers, named), None
-            theirs = {
-                peer: peers.tuned(peer, f"{data} newcomer {named}", cutter, ratings_of(data), 0)
-                for peer in ("EASE", "popularity")
-            }
-            if library:
-                task = cutter(ratings_of(data), 0)
-                likes = task.shown.groupby("userId").movieId
-                lists = (replace(library.recommend(like=films.tolist()), subject=person) for person, films in likes)
-                own = ndcg(task, lists)
-            rows.append({"data": data, "films named": named} | beside(theirs, own))
-    table("Newcomers, NDCG@10", rows)
+    for split in names:
+        usual, rivals = SPLITS[split]
+        if split == "fold" and (args.data or not corpora.FOLD.exists()):
+            continue
+        seeds = range(1 if split in ("later", "fold") else args.seeds)  # those hide the same whatever the seed
+        for corpus in args.data or corpora.at_hand(usual):
+            theirs = {peer: np.mean([peers.tuned(peer, corpus, split, seed) for seed in seeds]) for peer in rivals}
+            rows.append({"split": split, "data": corpus, **theirs})
+            if not args.peers_only:
+                own = np.mean([ours(corpus, split, seed) for seed in seeds])
+                rows[-1] |= {"Matinee": own, "times the best peer": own / max(theirs.values())}
+    show("NDCG@10", rows)
 
 
 def rmse(args):
     rows = []
-    for data in BOTH:
-        task = cut("random", ratings_of(data), 0)
-        rows.append({"data": data} | peers.rmse(data, task.known, task.hidden))
+    for corpus in args.data or SMALL:
+        rows.append({"data": corpus} | peers.rmse(corpus))
         if not args.peers_only:
-            library, errors = first_build(data, "random"), []
-            for person, hidden in task.hidden.groupby("userId"):
-                stars = dict(zip(hidden.movieId.tolist(), hidden.rating, strict=True))
-                picks = library.recommend(user=person, among=list(stars), n=len(stars))
-                errors += [pick.predicted - stars[int(pick.film.id)] for pick in picks]
-            assert len(errors) == len(task.hidden)
-            rows[-1]["Matinee"] = np.sqrt(np.mean(np.square(errors)))
-    table("RMSE of predicted stars, random split, seed 0", rows)
+            trial = first_trial(corpus, "random")
+            estimate = trial.fitted.cached(StarPredictor).estimate
+            people = range(len(trial.shown))
+            stars = [estimate(trial.shown.between(at, at + 1), trial.hidden[at].films[None])[0] for at in people]
+            rows[-1]["Matinee"] = metrics.rmse(np.concatenate(stars), trial.hidden)[0]
+    show("RMSE of predicted stars, random split", rows)
 
 
 def curves(args):
     if args.peers_only:
         return
-    data = "ml-latest-small"
-    task, library = cut("random", ratings_of(data), 0), first_build(data, "random")
-    for option in ("variety", "obscurity"):
+    corpus = (args.data or SMALL)[0]
+    trial = first_trial(corpus, "random")
+    for option, amounts in {"variety": (0, 0.25, 0.5, 1), "obscurity": (-1, 0, 0.25, 0.5, 1)}.items():
         rows = []
-        for amount in (0, 0.1, 0.25, 0.5, 0.75, 1):
-            lists = list(library.recommend_to_all(**{option: amount}))
-            top = np.array([picks.rows for picks in lists])
+        for amount in amounts:
+            top = top_ten(trial, **{option: amount})
             rows.append(
                 {
                     f"`--{option}`": str(amount),
-                    "NDCG@10": ndcg(task, lists),
-                    "diversity": diversity(library.fitted, top).mean(),
-                    "novelty": novelty(library.fitted, top).mean(),
+                    "NDCG@10": corpora.ndcg(top, trial.hidden),
+                    "diversity": metrics.diversity(trial.fitted, top).mean(),
+                    "novelty": metrics.novelty(trial.fitted, top).mean(),
                     "films listed": len(np.unique(top)),
                 }
             )
-        table(f"What {option} costs and buys: {data}, random split, seed 0", rows)
+        show(f"What {option} costs and buys: {corpus}, random split", rows)
 
 
 def shortcuts(args):
     """What only very large libraries do, forced on for ML-1M: a small sample, a capped head and a single fit."""
-    if not args.peers_only:
-        with (
-            patch("matinee.models.partitions.SAMPLE", 250),
-            patch("matinee.models.from_ratings.HEAD", 1000),
-            patch("matinee.models.transitions.HEAD", 500),
-        ):
-            table("With the shortcuts for scale", [{"split": "fold", "Matinee": ours("ml-1m", "fold", 1)}])
+    if args.peers_only or not corpora.FOLD.exists():
+        return
+    with (
+        patch("matinee.models.partitions.SAMPLE", 250),
+        patch("matinee.models.popularity.MAX_HEAD", 1000),
+    ):
+        show("With the shortcuts for scale", [{"split": "fold", "Matinee": ours("ml-1m", "fold", 0)}])
 
 
-OTHERS = {"shortcuts": shortcuts, "newcomers": newcomers, "rmse": rmse, "curves": curves}
+OTHERS = {"shortcuts": shortcuts, "rmse": rmse, "curves": curves}
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(SPLITS | OTHERS)} (default: all)")
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--data", action="append", help="your own ratings or a download, in place of the usual ones")
+    parser.add_argument("--seeds", type=int, default=1)
     parser.add_argument("--peers-only", action="store_true", help="only fill the cache")
     args = parser.parse_args()
     parts = args.parts or list(SPLITS | OTHERS)

@@ -1,14 +1,23 @@
-"""What the speed comparisons share. A comparison is a function that returns rows."""
+"""What the benchmarks share: clocks, a cache of results, and Markdown tables."""
 
+import json
+import os
 import subprocess
 import sys
 import time
+import zlib
 from pathlib import Path
 from typing import NamedTuple
 
-SHARED = Path(__file__).parents[2] / "shared"
-DATA = SHARED / "data"
-CACHE = Path(__file__).parents[1] / ".bench_cache"
+CACHE = Path(os.environ.get("MATINEE_BENCH_CACHE") or Path(__file__).parents[1] / ".bench_cache")
+MATINEE = [sys.executable, "-m", "matinee"]
+# A small parent in between, since a child's peak counts the memory of the process that started it.
+MEASURED = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 class Row(NamedTuple):
@@ -32,26 +41,26 @@ def fastest(rows):
     return min(rows, key=lambda row: row.peer_seconds)
 
 
-def process(*words):
+def process(*words, **environment):
     """The seconds that a command takes, and its peak memory in GB."""
-    measured = (
-        "import resource, subprocess, sys, time; t = time.perf_counter(); subprocess.run(sys.argv[1:], check=True, "
-    )
-    measured += "stdout=-3); print(time.perf_counter() - t, resource.getrusage(-1).ru_maxrss)"
-    # A small parent in between, since a child's peak counts the memory of the process that started it.
-    done = subprocess.run([sys.executable, "-c", measured, *map(str, words)], capture_output=True, text=True)
+    variables = os.environ | {name: str(value) for name, value in environment.items()}
+    variables.pop("PYTHONDONTWRITEBYTECODE", None)  # else every process compiles its imports
+    command = [sys.executable, "-c", MEASURED, *map(str, words)]
+    done = subprocess.run(command, capture_output=True, text=True, env=variables)
     if done.returncode:
         sys.exit(done.stderr)
     seconds, peak = map(float, done.stdout.split())
     return seconds, peak / (1e9 if sys.platform == "darwin" else 1e6)
 
 
-def synthetic(scale):
-    """A folder of made-up data. Scale 1 is the size of MovieLens 32M."""
-    folder = CACHE / f"synthetic-{scale}"
-    if not (folder / "ratings.csv").exists():
-        subprocess.run([sys.executable, SHARED / "tools/synth.py", folder, str(scale)], check=True)
-    return folder
+def cached(name, work, *depends_on):
+    """The answer of `work()`, kept as JSON until what it depends on changes."""
+    key = zlib.crc32(repr((name, depends_on)).encode())
+    path = CACHE / f"{Path(name).name} {key:08x}.json".replace(" ", "_")
+    if not path.exists():
+        CACHE.mkdir(exist_ok=True)
+        path.write_text(json.dumps(work()))
+    return json.loads(path.read_text())
 
 
 def duration(seconds):
@@ -59,8 +68,18 @@ def duration(seconds):
 
 
 def table(rows):
-    """As Markdown."""
+    """Timed rows, as Markdown."""
     lines = ["| job | peer | peer's time | Matinee's time | ratio |", "|---|---|--:|--:|--:|"]
     for job, peer, theirs, ours in rows:
         lines.append(f"| {job} | {peer} | {duration(theirs)} | {duration(ours)} | {theirs / ours:.1f}x |")
     return "\n".join(lines)
+
+
+def show(title, rows):
+    """Print dictionaries as a Markdown table."""
+    headings = list(dict.fromkeys(heading for row in rows for heading in row))
+    print(f"### {title}\n\n| {' | '.join(headings)} |\n|{'---|' * len(headings)}")
+    for row in rows:
+        cells = (row.get(heading, "") for heading in headings)
+        print(f"| {' | '.join(f'{cell:.3f}' if isinstance(cell, float) else str(cell) for cell in cells)} |")
+    print(flush=True)
