@@ -7,7 +7,10 @@ from hypothesis import strategies as st
 
 import matinee
 from matinee.cli import main
+from matinee.data.films import Films
 from matinee.sources.histories import read_history, read_list
+from matinee.sources.owned import OwnedFilm
+from matinee.sources.owned.joining import joined
 from matinee.sources.owned.nfo import parse, read_nfo
 
 KNOWN = planted.films().set_index("movieId")
@@ -142,6 +145,14 @@ def test_every_owned_film_can_be_picked(films):
     assert {pick.film.id for pick in library.recommend(history=films, among=films)} == unseen
     assert {pick.film.id for pick in library.recommend(history=films, owned="only")} == unseen
     assert len(library.recommend(history=films, owned="exclude", n=99)) == len(KNOWN) - 5
+
+
+def test_joining_namesakes_without_ids_again_changes_nothing():
+    films = Films.of({"id": "ab", "title": ["Dragon Heart", "Dragonheart"], "year": [1996, 1996]})
+    owned = [OwnedFilm({"title": title, "year": 1996}) for title in ("Dragon Heart", "Dragonheart", "DragonHeart")]
+    first = joined(films, owned, "plex:home")
+    assert first.rows[:2] == [0, 1]
+    assert joined(first.films, owned, "plex:home").films is first.films
 
 
 def test_the_folder_alone_is_a_library(films, capsys):

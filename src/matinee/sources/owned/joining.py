@@ -13,7 +13,7 @@ from matinee.data.entries import Entry, film_keys
 from matinee.data.films import NUMBERS, Film, Films
 from matinee.data.finder import Finder
 from matinee.data.genres import genre_key
-from matinee.data.matching import STALE_ID
+from matinee.data.matching import ID_AGAINST_TITLE, STALE_ID, Match
 from matinee.data.reasons import counted
 from matinee.data.splice import with_films
 from matinee.data.suitability import certificate_age
@@ -64,7 +64,8 @@ def _rows_of(films: Films, entries: Sequence[Entry]) -> list[int]:
         matches = Finder(films, names.fit(films)).judge(entries)
         first: dict[int, Entry] = {}
         for at in sorted(range(len(entries)), key=lambda at: bool(matches[at].doubt)):
-            row, doubt, _ = matches[at]
+            row = _closest(films, entries[at], matches[at])
+            doubt = matches[at].doubt
             if row is None or doubt == STALE_ID:
                 continue
             if _are_copies(first.setdefault(row, entries[at]), entries[at], is_doubtful=bool(doubt)):
@@ -72,6 +73,14 @@ def _rows_of(films: Films, entries: Sequence[Entry]) -> list[int]:
     new: dict[str, int] = {}
     keys = film_keys(entries, rows)
     return [new.setdefault(key, len(films) + len(new)) if isinstance(key, str) else key for key in keys]
+
+
+def _closest(films: Films, entry: Entry, match: Match) -> int | None:
+    """Of namesakes, the one that is spelt exactly so. An earlier run may have added it, and must not do so again."""
+    if match.row is None or match.doubt == ID_AGAINST_TITLE:
+        return match.row
+    namesakes = (films[row] for row in (match.row, *match.others))
+    return next((film.row for film in namesakes if film.title == entry.title and film.year == entry.year), match.row)
 
 
 def _are_copies(one: Entry, other: Entry, is_doubtful: bool) -> bool:
