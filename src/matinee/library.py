@@ -1,10 +1,10 @@
 """The public face: a library of films, and the questions it answers."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
@@ -19,9 +19,10 @@ from matinee.data.ratings import Taste
 from matinee.data.reading import ReadOptions
 from matinee.data.reasons import counted, listed
 from matinee.data.typed import Some, each, typed
+from matinee.data.vectors import FilmVectors, SimilarityMatrix, Working
 from matinee.models.fitted import Fitted
 from matinee.models.registry import signature
-from matinee.pipeline import lists, methods
+from matinee.pipeline import inside, lists, methods
 from matinee.resolve import FilmName, Matches, Question, Site
 from matinee.store.folder import Folder, Manifest
 from matinee.store.live import Live
@@ -29,6 +30,8 @@ from matinee.store.live import Live
 if TYPE_CHECKING:
     from matinee.evaluation import Report
     from matinee.store.profiles import Profiles
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ class Comparison:
     why: str
     parts: dict[str, float]  # for the default method: how alike they are in each respect, from 0 to 1
     notes: list[str]
+    working: Working | None = None
 
 
 class Library:
@@ -146,15 +150,34 @@ class Library:
         return question.noted(picks)
 
     @typed
-    def compare(self, film: FilmName, other: FilmName, **options: Any) -> Comparison:
-        """How alike two films are, and in what."""
-        asked, question = SimilarOptions(**options), self.question()
+    def compare(self, film: FilmName, other: FilmName, *, working: bool = False, **options: Any) -> Comparison:
+        """How alike two films are, and in what. `working` adds how the score follows from their vectors."""
+        asked = SimilarOptions(**options)
+        question = self.question()
         method = methods.similar_method(question.fitted, asked)
         question.note_caveats(asked)
-        first, second = question.film(film), question.film(other)
+        first = question.film(film)
+        second = question.film(other)
         score, parts = method.compare(first.row, second.row)
         (why,) = method.explain(first.row, np.array([second.row]))
-        return Comparison(first, second, float(f"{score:.6g}"), why, parts, question.notes)
+        steps = method.working(first.row, second.row) if working else None
+        return Comparison(first, second, float(f"{score:.6g}"), why, parts, question.notes, steps)
+
+    @typed
+    def similarity_matrix(self, films: Iterable[FilmName], **options: Any) -> SimilarityMatrix:
+        """The score that `compare` gives each pair of these films."""
+        return self._look_inside(inside.similarity_matrix, films, SimilarOptions(**options))
+
+    @typed
+    def vectors(self, films: Some[FilmName] = None, *, method: Any = "tfidf", **options: Any) -> FilmVectors:
+        """The vectors of these films, or of all, under a method of `similar` or of `recommend`."""
+        return self._look_inside(inside.film_vectors, films, SimilarOptions(method=method, **options))
+
+    def _look_inside(self, look: Callable[..., T], films: Some[FilmName], asked: SimilarOptions) -> T:
+        question = self.question()
+        question.note_caveats(asked)
+        rows = range(len(question.fitted.films)) if films is None else [question.film(f).row for f in each(films)]
+        return look(question.fitted, np.array(rows, np.intp), asked, question.notes)
 
     @typed
     def match(self, path: Place, reading: ReadOptions | None = None) -> Matches:

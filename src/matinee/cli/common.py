@@ -1,14 +1,18 @@
 """What the commands share: options made from the dataclasses that define them, and opening the library."""
 
-from argparse import SUPPRESS, ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Collection
 from dataclasses import Field, fields
+from functools import partial
 from typing import Any, Literal, get_args, get_origin
 
 import matinee
 from matinee.cli.terminal import note
 from matinee.data.options import Filters, offered
 from matinee.library import Library
+from matinee.pipeline.methods import names_a_function
+
+OWN_METHOD = "FILE.py:FUNCTION"
 
 
 def add_options(parser: ArgumentParser, kind: Any, methods: Collection[str] = (), only: Collection[str] = ()) -> None:
@@ -24,7 +28,7 @@ def _parsing(spec: Field[Any], methods: Collection[str]) -> dict[str, Any]:
     """How argparse is to read an option."""
     types, metavar = (spec.type, *get_args(spec.type)), spec.name.rpartition("_")[2].upper()
     if spec.name == "method":
-        return {"choices": list(methods)}
+        return {"type": partial(_method, methods), "metavar": f"{{{','.join(methods)},{OWN_METHOD}}}"}
     if choices := [each for each in types if get_origin(each) is Literal]:
         return {"choices": get_args(choices[0])}
     if spec.type is bool:
@@ -36,16 +40,27 @@ def _parsing(spec: Field[Any], methods: Collection[str]) -> dict[str, Any]:
     return {"metavar": metavar, "type": int if int in types else float}
 
 
+def _method(methods: Collection[str], text: str) -> str:
+    if text not in methods and not names_a_function(text):
+        raise ArgumentTypeError(f"invalid choice: {text!r} (choose from {', '.join(methods)}, or give {OWN_METHOD})")
+    return text
+
+
 def options(args: Namespace, kind: Any) -> dict[str, Any]:
-    return {spec.name: getattr(args, spec.name) for spec in fields(kind) if spec.name in args}
+    given = {spec.name: getattr(args, spec.name) for spec in fields(kind) if spec.name in args}
+    if names_a_function(given.get("method", "")):
+        from matinee.models.own import NamedFunction
+
+        given["method"] = NamedFunction.load(given["method"])
+    return given
 
 
 def add_format(parser: ArgumentParser, *more: str) -> None:
     parser.add_argument("--format", choices=("table", "json", "csv", *more), default="table", help="(default: table)")
 
 
-def add_plot(parser: ArgumentParser) -> None:
-    parser.add_argument("--plot", metavar="FILE", help="also save bar charts (.png, .svg or .pdf)")
+def add_plot(parser: ArgumentParser, what: str = "bar charts") -> None:
+    parser.add_argument("--plot", metavar="FILE", help=f"also save {what} (.png, .svg or .pdf)")
 
 
 def add_profile(parser: ArgumentParser) -> None:

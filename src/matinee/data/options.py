@@ -1,7 +1,7 @@
 """What can be asked of a list. The Python API, the command and HTTP all take their options from here."""
 
 import math
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, get_args
 
@@ -71,7 +71,7 @@ class Filters:
 @dataclass(frozen=True, kw_only=True)
 class ListOptions(Filters):
     n: int = option(10, "how many films to list", 1, 1_000_000)
-    method: str = option("hybrid", "how to score films")
+    method: str | Callable[..., Any] = option("hybrid", "how to score films")
     variety: float = option(0.0, "from 0 to 1: trade a little accuracy for less repetition", 0, 1)
     obscurity: float = option(0.0, "from -1, the likeliest films regardless, to 1, hidden gems", -1, 1)
 

@@ -22,6 +22,7 @@ WORDS = {
     bool: "True or False",
     PathLike: "a path",
     object: "an id",
+    Callable: "a function",
 }
 
 

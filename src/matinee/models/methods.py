@@ -1,26 +1,37 @@
 """The two kinds of method that `--method` chooses between. The default method and the classic ones are both such."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from matinee.data.arrays import Array
-from matinee.data.options import RecommendOptions, SimilarOptions
+from matinee.data.errors import MatineeError
 from matinee.data.ratings import Ratings
 from matinee.data.reasons import Reason
 from matinee.data.selection import Selection
+from matinee.data.vectors import Vectors, Working
 from matinee.models.fitted import Fitted
 
 Ranked = tuple[Array, Array]  # candidates and their scores, in any order; a score of -inf pads
 
 
-class SimilarMethod:
-    """Says how alike films are. A subclass gives `score` and `explain`, or overrides the rest to be quicker."""
-
+class Method:
     @classmethod
-    def create(cls, fitted: Fitted, options: SimilarOptions) -> Self:
+    def create(cls, fitted: Fitted, options: Any) -> Self:
+        """`options` are those of the question."""
         return fitted.cached(cls)
+
+    def vectors(self, films: Array) -> Vectors:
+        """The vectors by which it knows these films."""
+        raise MatineeError(
+            "This method has no single vector for a film, and so no dot product. "
+            "Choose one that has, such as count, tfidf or ratings."
+        )
+
+
+class SimilarMethod(Method):
+    """Says how alike films are. A subclass gives `score` and `explain`, or overrides the rest to be quicker."""
 
     def score(self, film: int) -> Array:
         """A score for every film; -inf where the two have nothing in common."""
@@ -42,13 +53,16 @@ class SimilarMethod:
         """The score of one pair and, if the method has several, its parts."""
         return float(np.nan_to_num(self.score(film)[other], neginf=0)), {}
 
+    def pairwise(self, films: Array, others: Array) -> Array:
+        """Films by others: the scores that `compare` gives."""
+        return np.nan_to_num([self.score(film)[others] for film in films], neginf=0)
 
-class Recommender:
+    def working(self, film: int, other: int) -> Working:
+        return Working.of(self.vectors(np.array([film, other])))
+
+
+class Recommender(Method):
     """Scores films for people. A subclass gives `score` and `explain`, or overrides `rank` to be quicker."""
-
-    @classmethod
-    def create(cls, fitted: Fitted, options: RecommendOptions) -> Self:
-        return fitted.cached(cls)
 
     def score(self, people: Ratings) -> Array:
         """People by films; 0 where the method has nothing to say."""

@@ -1,12 +1,13 @@
 """The methods that `--method` names."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
 from matinee.data.errors import NotFoundError
 from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.models.fitted import Fitted
-from matinee.models.methods import Recommender, SimilarMethod
+from matinee.models.methods import Method, Recommender, SimilarMethod
 
 # Each class is imported when first asked for, which spares a single answer a tenth of its time.
 SIMILAR = {
@@ -29,6 +30,8 @@ RECOMMEND = {
     "factors": "models.classic.als:ALS",
     "graph": "models.classic.rp3beta:RP3beta",
 }
+# For a function in place of a name. Text never runs code here, so a method's name may come from anyone.
+OWN = {"similar": "models.own:OwnSimilarity", "recommend": "models.own:OwnRecommender"}
 
 
 def similar_method(fitted: Fitted, options: SimilarOptions) -> SimilarMethod:
@@ -41,8 +44,27 @@ def recommender(fitted: Fitted, options: RecommendOptions) -> Recommender:
     return method
 
 
-def _class_of(method: str, known: dict[str, str], command: str) -> Any:
-    if method not in known:
+def any_method(fitted: Fitted, options: SimilarOptions) -> Method:
+    """Of `similar` if that has one of this name, else of `recommend`."""
+    if callable(options.method) or options.method in SIMILAR:
+        return similar_method(fitted, options)
+    method: Method = _class_of(options.method, SIMILAR | RECOMMEND, "Matinee").create(fitted, RecommendOptions())
+    return method
+
+
+def names_a_function(method: str) -> bool:
+    """As "FILE.py:FUNCTION" does."""
+    return method.rpartition(":")[0].endswith(".py")
+
+
+def _class_of(method: str | Callable[..., Any], known: dict[str, str], command: str) -> Any:
+    if callable(method):
+        path = OWN[command]
+    elif method in known:
+        path = known[method]
+    elif names_a_function(method):
+        raise NotFoundError(f"In Python, import the function in {method!r}, and pass it as the method.")
+    else:
         raise NotFoundError(f"{command} has no method {method!r}. Choose from {', '.join(known)}.")
-    module, _, name = known[method].partition(":")
+    module, _, name = path.partition(":")
     return getattr(import_module(f"matinee.{module}"), name)

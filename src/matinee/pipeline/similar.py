@@ -66,6 +66,9 @@ class SimilarItems(SimilarMethod):
     def compare(self, film: int, other: int) -> tuple[float, dict[str, float]]:
         return self.similarity.compare(film, other)
 
+    def pairwise(self, films: Array, others: Array) -> Array:
+        return self.similarity.between(films, others)
+
     def explain(self, film: int, others: Array) -> list[str]:
         return self.similarity.explain(film, others)
 

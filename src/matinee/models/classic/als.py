@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays
+from matinee.data.arrays import Array, Arrays, Sparse
 from matinee.data.progress import track
 from matinee.data.ratings import Ratings
 from matinee.data.reasons import Reason
 from matinee.data.splice import resized
+from matinee.data.vectors import Vectors
 from matinee.kernels.sparse import transposed
 from matinee.models.classic.common import learnt_from_ratings, preference, reasons_from
 from matinee.models.fitted import Fitted
@@ -26,13 +27,16 @@ def penalties(lengths: Array | int, fitted: Fitted) -> Array:
 def fit(fitted: Fitted) -> Arrays:
     from matinee.kernels.als import improve
 
+    def solve(factors: Array, rows: Sparse, fixed: Array) -> None:
+        improve(factors, rows, fixed, UNSEEN * fixed.T @ fixed, penalties(np.diff(rows.indptr), fitted))
+
     by_person = fitted.ratings.matrix(preference(fitted.ratings.stars))
     by_film = transposed(by_person, len(fitted.films))
     people = np.zeros((len(by_person), FACTORS), np.float32)
     films = np.random.default_rng(0).normal(0, 0.1 / FACTORS**0.5, (len(by_film), FACTORS)).astype(np.float32)
     for _ in track("Fitting factors", range(ITERATIONS)):
-        for factors, rows, fixed in (people, by_person, films), (films, by_film, people):
-            improve(factors, rows, fixed, UNSEEN * fixed.T @ fixed, penalties(np.diff(rows.indptr), fitted))
+        solve(people, by_person, fixed=films)
+        solve(films, by_film, fixed=people)
     return {"item_factors": films, "gramian": UNSEEN * films.T @ films}
 
 
@@ -56,10 +60,12 @@ class ALS(Recommender):
         return np.asarray(user_factors @ self.item_factors.T)
 
     def explain(self, person: Ratings, films: Array) -> list[Reason]:
-        closeness = self.item_factors[person.films] @ np.linalg.solve(
-            self._system(person.films), self.item_factors[films].T
-        )
+        whitened = np.linalg.solve(self._system(person.films), self.item_factors[films].T)
+        closeness = self.item_factors[person.films] @ whitened
         return reasons_from(self.fitted, person[0], films, closeness.T)
+
+    def vectors(self, films: Array) -> Vectors:
+        return Vectors.dense(self.item_factors[films])
 
     def _system(self, films: Array) -> Array:
         known = self.item_factors[films]

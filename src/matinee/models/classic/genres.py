@@ -8,6 +8,7 @@ from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.options import SimilarOptions
 from matinee.data.selection import Selection
+from matinee.data.vectors import Vectors
 from matinee.models import words
 from matinee.models.classic.common import nearest_by_blocks
 from matinee.models.classic.rating_columns import RatingColumns
@@ -28,9 +29,9 @@ class GenreCosine(SimilarMethod):
         self.sets = np.array([sets[cell] for cell in fitted.films.text("genres")])
         self.genres = words.numbering()
         members = words.count_terms(sets, lambda cell: cell.lower().split("|") if cell else [], self.genres)
-        self.vectors = np.zeros((len(sets), len(self.genres)))
-        self.vectors[members.owners(), members.indices] = 1
-        self.vectors /= np.linalg.norm(self.vectors, axis=1, keepdims=True).clip(1)
+        self.unit_vectors = np.zeros((len(sets), len(self.genres)))
+        self.unit_vectors[members.owners(), members.indices] = 1
+        self.unit_vectors /= np.linalg.norm(self.unit_vectors, axis=1, keepdims=True).clip(1)
 
     def score(self, film: int) -> Array:
         return np.asarray(self.block(np.array([film]))[0])
@@ -46,9 +47,13 @@ class GenreCosine(SimilarMethod):
             reasons.append("shared genres: " + (", ".join(genre for genre in own if genre.lower() in theirs) or "none"))
         return reasons
 
+    def vectors(self, films: Array) -> Vectors:
+        has_genre = self.unit_vectors[self.sets[films]] > 0
+        return Vectors(has_genre.astype(np.float32), list(self.genres))
+
     def block(self, films: Array) -> Array:
         """These films by all films."""
-        cosines = (self.vectors[self.sets[films]] @ self.vectors.T).astype(np.float32).astype(np.float64)
+        cosines = (self.unit_vectors[self.sets[films]] @ self.unit_vectors.T).astype(np.float32).astype(np.float64)
         cosines[cosines == 0] = -np.inf
         scores: Array = cosines.take(self.sets, axis=1)
         if self.by_ratings:

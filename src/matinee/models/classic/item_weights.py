@@ -8,6 +8,7 @@ import numpy as np
 from matinee.data.arrays import Array, Sparse
 from matinee.data.ratings import Ratings
 from matinee.data.reasons import Reason
+from matinee.data.vectors import Vectors
 from matinee.kernels.sparse import product
 from matinee.models.classic.common import learnt_from_ratings, preference, reasons_from
 from matinee.models.fitted import Fitted
@@ -29,6 +30,10 @@ class ItemWeights(Recommender):
 
     def score(self, people: Ratings) -> Array:
         return product(people.matrix(preference(people.stars)), self.table, len(self.table))
+
+    def vectors(self, films: Array) -> Vectors:
+        """How much each of these films speaks for every other, by id."""
+        return Vectors(self.table.take(films), self.fitted.films.text("id"))
 
     def explain(self, person: Ratings, films: Array) -> list[Reason]:
         own = self.table.take(person.films)

@@ -5,6 +5,7 @@ import numpy as np
 from matinee.data.arrays import Array
 from matinee.data.ratings import Ratings
 from matinee.data.reasons import Reason
+from matinee.data.vectors import Vectors
 from matinee.models.classic.common import headcount, ratings_for
 from matinee.models.fitted import Fitted
 from matinee.models.methods import Recommender
@@ -19,6 +20,9 @@ class MostPopular(Recommender):
 
     def score(self, people: Ratings) -> Array:
         return np.tile(self.counts.astype(np.float32), (len(people), 1))
+
+    def vectors(self, films: Array) -> Vectors:
+        return Vectors(self.counts[films, None], ["watched"])
 
     def explain(self, person: Ratings, films: Array) -> list[Reason]:
         return [Reason(f"watched by {headcount(int(count))}") for count in self.counts[films]]

@@ -12,6 +12,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.options import Metric, SimilarOptions
 from matinee.data.ratings import Ratings
 from matinee.data.selection import Selection
+from matinee.data.vectors import Vectors, Working
 from matinee.kernels.sparse import inverse_norms, product, transposed
 from matinee.models.classic.common import (
     headcount,
@@ -24,10 +25,13 @@ from matinee.models.classic.common import (
 from matinee.models.fitted import Fitted, no_disk_cache
 from matinee.models.methods import Ranked, SimilarMethod
 
+FORMULAS = {"euclidean": "1 / (1 + √(|x|² + |y|² - 2 x·y))", "jaccard": "x·y / (|x|² + |y|² - x·y)"}
+
 
 class RatingColumns(SimilarMethod):
     def __init__(self, fitted: Fitted, metric: Metric, co_rated: bool) -> None:
         ratings = fitted.ratings
+        self.people = ratings.people
         self.metric = metric
         self.co_rated = co_rated
         self.size = len(fitted.films)
@@ -76,6 +80,24 @@ class RatingColumns(SimilarMethod):
         rated = np.zeros(len(self.table), bool)
         rated[self.by_film.row(film)[0]] = True
         return [f"{headcount(int(rated[self.by_film.row(other)[0]].sum()))} rated both" for other in others]
+
+    def vectors(self, films: Array) -> Vectors:
+        return Vectors(self.by_film.take(films), self.people.tolist())
+
+    def working(self, film: int, other: int) -> Working:
+        pair = self._co_ratings(film, other) if self.co_rated else self.vectors(np.array([film, other]))
+        working = Working.of(pair)
+        return replace(working, formula=FORMULAS.get(self.metric, working.formula))
+
+    def _co_ratings(self, film: int, other: int) -> Vectors:
+        """Two films' vectors over the people who rated both."""
+        pair = self.by_film.take(np.array([film, other]))
+        raters = np.intersect1d(pair.row(0)[0], pair.row(1)[0])
+        is_shared = np.isin(pair.indices, raters)
+        values = pair.data[is_shared]
+        if self.metric == "pearson":
+            values = _centred(values, pair.owners()[is_shared])
+        return Vectors(Sparse(np.arange(3) * len(raters), pair.indices[is_shared], values), self.people.tolist())
 
     def block(self, films: Array) -> Array:
         """These films by all films."""

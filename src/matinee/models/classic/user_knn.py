@@ -7,6 +7,7 @@ import numpy as np
 from matinee.data.arrays import Array, Sparse
 from matinee.data.ratings import Ratings, Taste
 from matinee.data.reasons import Reason
+from matinee.data.vectors import Vectors
 from matinee.kernels.sparse import one_row, product, transposed, unit_rows
 from matinee.models.classic.common import headcount, preference, ratings_for, stars_or_liked
 from matinee.models.fitted import Fitted
@@ -19,6 +20,7 @@ ONESELF = 1 - 1e-5  # a cosine that only the person themself reaches
 class UserKNN(Recommender):
     def __init__(self, fitted: Fitted) -> None:
         ratings = ratings_for("user-knn", fitted)
+        self.people = ratings.people
         self.size = len(fitted.films)
         self.stars = Sparse(ratings.starts, ratings.films, stars_or_liked(ratings.stars))
         by_film = fitted.disk_cache("user-knn", lambda: transposed(unit_rows(self.stars), self.size).arrays())
@@ -32,6 +34,9 @@ class UserKNN(Recommender):
             preferences = replace(theirs, data=preference(theirs.data))
             scores[person] = product(one_row(np.arange(len(theirs)), near.data), preferences, self.size)
         return scores
+
+    def vectors(self, films: Array) -> Vectors:
+        return Vectors(transposed(self.stars, self.size).take(films), self.people.tolist())
 
     def explain(self, person: Ratings, films: Array) -> list[Reason]:
         theirs = self.stars.take(self._neighbours(person[0]).indices)

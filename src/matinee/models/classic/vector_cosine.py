@@ -8,6 +8,7 @@ import numpy as np
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
 from matinee.data.selection import Selection
+from matinee.data.vectors import Vectors
 from matinee.models.classic.common import nearest_by_blocks, without_zeros
 from matinee.models.encoders.looks import Looks
 from matinee.models.encoders.lsa import LSA
@@ -28,24 +29,30 @@ class VectorCosine(SimilarMethod):
                 f"This library has no vectors for the {self.kind.name} method. Build it with {self.kind.needs}."
             )
         self.model = fitted.cached(self.kind)
-        self.vectors = self.model.vectors
+        self.unit_vectors = self.model.vectors
 
     def score(self, film: int) -> Array:
-        return without_zeros(self.vectors @ self.vectors[film])
+        return without_zeros(self.unit_vectors @ self.unit_vectors[film])
 
     def rank(self, film: int, selection: Selection, n: int) -> Ranked:
-        if not self.vectors[film].any():
+        if not self.unit_vectors[film].any():
             return np.zeros(0, int), np.zeros(0)
-        others, cosines = self.model.near(self.vectors[film], selection.allowed, n + 1)
+        others, cosines = self.model.near(self.unit_vectors[film], selection.allowed, n + 1)
         return others[others != film], without_zeros(cosines[others != film])
 
     def rank_all(self, selection: Selection, n: int) -> Iterator[Ranked]:
         if self.model.cells:
             return super().rank_all(selection, n)
-        return nearest_by_blocks(lambda rows: without_zeros(self.vectors[rows] @ self.vectors.T), n, selection.allowed)
+        return nearest_by_blocks(self._block, n, selection.allowed)
 
     def explain(self, film: int, others: Array) -> list[str]:
-        return [self._reason(self.vectors[film], self.vectors[other]) for other in others]
+        return [self._reason(self.unit_vectors[film], self.unit_vectors[other]) for other in others]
+
+    def vectors(self, films: Array) -> Vectors:
+        return Vectors.dense(self.unit_vectors[films])
+
+    def _block(self, films: Array) -> Array:
+        return without_zeros(self.unit_vectors[films] @ self.unit_vectors.T)
 
     def _reason(self, vector: Array, other: Array) -> str:
         if not (vector.any() and other.any()):
