@@ -28,7 +28,7 @@ from matinee.store.folder import Folder, Manifest
 from matinee.store.live import Live
 
 if TYPE_CHECKING:
-    from matinee.evaluation import Report
+    from matinee.evaluation import Report, SimilarReport
     from matinee.store.profiles import Profiles
 
 T = TypeVar("T")
@@ -212,6 +212,15 @@ class Library:
         report = typed(evaluate)(self.now().fitted, **options)
         if self.sampled:
             report.notes.append(f"{self.sampled} Every method was fitted and tested on those alone.")
+        return report
+
+    def evaluate_similar(self, **options: Any) -> "SimilarReport":
+        """Compare methods of `similar`. The options are those of `evaluation.evaluate_similar`."""
+        from matinee.evaluation import evaluate_similar
+
+        report = typed(evaluate_similar)(self.now().fitted, **options)
+        if self.sampled:
+            report.notes.append(f"{self.sampled} Where ratings were read, there were only theirs.")
         return report
 
     def info(self) -> dict[str, Any]:

@@ -11,13 +11,20 @@ from matinee.data.films import Films
 from matinee.data.home import Place
 from matinee.data.ratings import Ratings
 from matinee.data.titles import spreadsheet_safe
-from matinee.evaluation.splits import Split
+from matinee.evaluation.splits import MAX_PEOPLE, Split, make_split
+from matinee.models.fitted import Fitted
 
 Rows = Iterator[Sequence[Any]]
 
 
-def write_csvs(split: Split, folder: Place) -> list[str]:
-    """Gives the files' names."""
+def write_split(
+    fitted: Fitted, folder: Place, *, split: str = "random", seed: int = 0, people: int = MAX_PEOPLE
+) -> list[str]:
+    """Save the ratings that `evaluate` learns from and hides, given the same options. Returns the files' names."""
+    return _write(make_split(fitted.films, fitted.ratings, split, seed, people), folder)
+
+
+def _write(split: Split, folder: Place) -> list[str]:
     ids = split.films.text("id")
     tables = {
         "ratings.csv": _rating_rows(split.train, ids),

@@ -3,14 +3,21 @@
 import numpy as np
 
 from matinee.data.arrays import Array
+from matinee.data.errors import MatineeError
 from matinee.data.ratings import Ratings
 from matinee.models.content import Content
 from matinee.models.fitted import Fitted
 
+MAX_PLACES = 1000
 RESAMPLES = 1000
 RESAMPLES_AT_ONCE = 100
 DIVERSITY_FIELDS = ("genres", "director", "cast", "keywords", "plot")
 COMMONEST_PER_PLACE = 2  # sameness counts the 20 commonest films, for lists of ten
+
+
+def check_length(n: int) -> None:
+    if n > MAX_PLACES:
+        raise MatineeError(f"n must be from 1 to {MAX_PLACES:,}, not {n}.")
 
 
 def accuracy(top: Array, relevant: Ratings) -> dict[str, Array]:
@@ -101,7 +108,41 @@ def interval(totals: Array, counts: Array) -> Array:
     for _ in range(RESAMPLES // RESAMPLES_AT_ONCE):
         drawn = rng.integers(len(totals), size=(RESAMPLES_AT_ONCE, len(totals)))
         ratios.append(_ratio(totals[drawn].sum(1), counts[drawn].sum(1)))
-    return np.array([totals.sum() / counts.sum(), *np.nanpercentile(ratios, [2.5, 97.5])])
+    return summarised(np.append(totals.sum() / counts.sum(), ratios))
+
+
+def auc(scores: Array, judgements: Array) -> float:
+    """Of any two cases that were judged differently, how often the scores put them in that order. A tie counts half.
+
+    For two grades this is the area under the ROC curve. It is (1 + Somers' D) / 2, and D follows from Kendall's tau-b.
+    """
+    from scipy.stats import kendalltau
+
+    judged_apart = _untied_pairs(judgements)
+    scored_apart = _untied_pairs(scores)
+    if not judged_apart:
+        return np.nan
+    if not scored_apart:
+        return 0.5
+    tau = kendalltau(scores, judgements, method="asymptotic" if len(scores) > 2 else "exact").statistic
+    return float(1 + tau * np.sqrt(scored_apart / judged_apart)) / 2
+
+
+def bootstrap_auc(scores: Array, judgements: Array) -> Array:
+    """The AUC, followed by that of each resample. Every call draws the same cases."""
+    rng = np.random.default_rng(0)
+    resamples = (rng.integers(len(scores), size=len(scores)) for _ in range(RESAMPLES))
+    return np.array([auc(scores, judgements), *(auc(scores[drawn], judgements[drawn]) for drawn in resamples)])
+
+
+def summarised(figures: Array) -> Array:
+    """From a figure followed by its resamples, to the figure and its 95% interval."""
+    return np.array([figures[0], *np.nanpercentile(figures[1:], [2.5, 97.5])])
+
+
+def _untied_pairs(values: Array) -> int:
+    _, counts = np.unique(values, return_counts=True)
+    return int(len(values) ** 2 - counts @ counts) // 2
 
 
 def _hits(top: Array, relevant: Ratings) -> Array:

@@ -27,6 +27,7 @@ SPLITS = {
         "a fifth of the people, who each name five favourites", "ten films with 4.5 stars or more, or with no stars"
     ),
 }
+MAX_PEOPLE = 10_000  # who are tested, by default
 ONE_IN = 5  # ratings, or people, is hidden
 MAX_NEXT = 10
 MIN_SESSION = 5  # ratings on each side of a break
@@ -59,9 +60,9 @@ def reindexed(ratings: Ratings, order: Array) -> Ratings:
 
 
 def make_split(films: Films, ratings: Ratings, name: str, seed: int, max_people: int) -> Split:
-    _check(ratings, name, seed, max_people)
-    ids = films.text("id")
-    rows = np.array(sorted(range(len(ids)), key=lambda row: (len(ids[row]), ids[row])))
+    _check(ratings, name)
+    _check_sampling(seed, max_people)
+    rows = _by_id(films)
     films = films.take(rows)
     ratings = reindexed(ratings, rows)
     rng = np.random.default_rng(seed)
@@ -75,11 +76,32 @@ def make_split(films: Films, ratings: Ratings, name: str, seed: int, max_people:
     return split
 
 
-def _check(ratings: Ratings, name: str, seed: int, max_people: int) -> None:
-    if name not in SPLITS:
-        raise MatineeError(f"There is no split {name!r}. Choose from {', '.join(SPLITS)}.")
+def hold_out_half(films: Films, ratings: Ratings, seed: int, max_people: int) -> Split:
+    """Hides every rating of a random half of the people."""
+    _check_sampling(seed, max_people)
+    rows = _by_id(films)
+    ratings = reindexed(ratings, rows)
+    shuffled_people = np.random.default_rng([seed, 1]).permutation(len(ratings))
+    count = min(max_people, len(ratings) // 2)
+    hidden = ratings.take(np.sort(shuffled_people[:count]))
+    train = ratings.take(np.sort(shuffled_people[count:]))
+    shown = hidden.where(np.zeros(len(hidden.films), bool))
+    return Split(films.take(rows), rows, train, shown, hidden, tests_strangers=True)
+
+
+def _by_id(films: Films) -> Array:
+    ids = films.text("id")
+    return np.array(sorted(range(len(ids)), key=lambda row: (len(ids[row]), ids[row])))
+
+
+def _check_sampling(seed: int, max_people: int) -> None:
     if seed < 0 or max_people < 1:
         raise MatineeError("The seed must be 0 or more, and the number of people 1 or more.")
+
+
+def _check(ratings: Ratings, name: str) -> None:
+    if name not in SPLITS:
+        raise MatineeError(f"There is no split {name!r}. Choose from {', '.join(SPLITS)}.")
     if not len(ratings.films):
         raise MatineeError("This library has no ratings to hide. Build one with ratings or watches to evaluate on.")
     if name in ("later", "next") and ratings.times.min() == ratings.times.max():

@@ -1,32 +1,63 @@
-"""Tables of ids: pairs of films to compare, and picks to score."""
+"""Tables of ids: pairs of films to compare or to judge by, and picks to score."""
 
+import math
 from collections import Counter
 from collections.abc import Callable
 
 from matinee.data.errors import MatineeError
 from matinee.data.home import Place
 from matinee.data.reading import ReadOptions
+from matinee.data.reasons import counted
 from matinee.data.titles import as_before
 from matinee.sources.tables.columns import roles_of
 from matinee.sources.tables.headings import HEADINGS
 from matinee.sources.tables.reader import opened
 from matinee.sources.tables.table import Table, located
-from matinee.sources.tables.values import plain_ids
+from matinee.sources.tables.values import is_blank, number, plain_ids
+
+VERDICTS = {"yes": 1.0, "y": 1.0, "true": 1.0, "no": 0.0, "n": 0.0, "false": 0.0}
 
 
 def read_pairs(path: Place, is_id: Callable[[str], bool], notes: list[str]) -> list[tuple[str, str]]:
-    """The first two columns, in the file's order. The top row is a header unless it looks like ids."""
+    """The first two columns, in the file's order."""
+    rows = _leading_columns(path, 2, "two columns of film ids, a pair on each row", is_id, notes)
+    return [(first, second) for first, second in rows]
+
+
+def read_judged_pairs(path: Place, is_id: Callable[[str], bool], notes: list[str]) -> list[tuple[str, str, float]]:
+    """With the third column as a number, which is higher for films that are more alike."""
+    expected = "two columns of film ids and a third that says how alike they are, such as 1 or 0"
+    rows = _leading_columns(path, 3, expected, is_id, notes)
+    judged = []
+    for first, second, cell in rows:
+        if is_blank(cell):
+            continue
+        judgement = VERDICTS.get(cell.lower(), number(cell))
+        if math.isnan(judgement):
+            raise MatineeError(f"{path} has the judgement {cell[:20]!r}. Expected {expected}.")
+        judged.append((first, second, judgement))
+    if not judged:
+        raise MatineeError(f"{path} holds no judgements. Expected {expected}.")
+    if blank := len(rows) - len(judged):
+        notes.append(f"Left out {blank:,} of the {len(rows):,} pairs, which have no judgement.")
+    return judged
+
+
+def _leading_columns(
+    path: Place, count: int, expected: str, is_id: Callable[[str], bool], notes: list[str]
+) -> list[tuple[str, ...]]:
+    """The top row is a header unless it starts with what look like ids."""
     with opened([path]) as tables:
         table = _only(tables, path)
-        if len(table.columns) < 2:
-            raise MatineeError(f"{table.path} has one column. Expected two columns of film ids, a pair on each row.")
-        rows = _rows(table, table.columns[:2], notes)
-        top = tuple(map(as_before, plain_ids(table.header[:2])))
-        if table.text and table.skip and (any(map(is_id, top)) or all(map(str.isdecimal, top))):
-            rows.insert(0, top)
+        if len(table.columns) < count:
+            raise MatineeError(f"{table.path} has {counted(len(table.columns), 'column')}. Expected {expected}.")
+        rows = _rows(table, table.columns[:count], notes)
+        ids = tuple(map(as_before, plain_ids(table.header[:2])))
+        if table.text and table.skip and (any(map(is_id, ids)) or all(map(str.isdecimal, ids))):
+            rows.insert(0, (*ids, *table.header[2:count]))
     if not rows:
-        raise MatineeError(f"{table.path} holds no pairs. Expected two columns of film ids, a pair on each row.")
-    return [(first, second) for first, second in rows]
+        raise MatineeError(f"{table.path} holds no pairs. Expected {expected}.")
+    return rows
 
 
 def read_picks(path: Place, notes: list[str]) -> list[tuple[str, int, str]]:
