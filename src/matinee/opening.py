@@ -118,7 +118,8 @@ def build(
 
                 counter = SparkEngine(session, options)
             job = building.from_sources(sources, reading, options, counter, target, plan)
-            if sources == (STARTER,) and counter is building.LOCAL and options == building.BuildOptions():
+            is_starter = len(sources) == 1 and isinstance(sources[0], str) and sources[0] == STARTER
+            if is_starter and counter is building.LOCAL and options == building.BuildOptions():
                 job = replace(job, more={**job.more, **arrays.read(STARTER_RANKERS)})
             built = building.build(job, target, keep_other)
     return Library(built.manifest, built.arrays, target, built.report)
