@@ -6,6 +6,7 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.ratings import DAY, LIKED, Ratings
+from matinee.models.histories import FAVOURITE
 from matinee.pipeline.rank import RECENT, STARS, WHOLE
 
 MAX_USERS = 4000  # of the sample, whose ratings are held out
@@ -17,7 +18,7 @@ BREAK_HALF_LIFE = 40  # late breaks are likelier, and hide less: by half for thi
 MAX_RETURNED = 40  # ratings after a break that are to be found
 NEXT_FILMS = 10
 LEAD_IN = (3, 11)  # hidden ratings that a second task for `--recent` shows, from and below
-NAMED = (1, 7)  # favourites that a newcomer names, on average, from and to
+NAMED = (2, 8)  # favourites that a newcomer names, on average, from and to
 # Coming back is the real case, but a few returning people would be learnt by heart. So its weight is the square of
 # their number over RETURNING_PEOPLE, within these bounds.
 RETURNING_PEOPLE = 165
@@ -82,7 +83,10 @@ def as_newcomers(people: Ratings, named: Array) -> Ratings:
 
 
 def _favourites(people: Ratings, known: Array, rng: np.random.Generator) -> Ratings:
-    liked = known & ~(people.stars < LIKED)
+    """Drawn from each person's top ratings or, where those are few, from all that they liked."""
+    loved = known & (people.stars >= FAVOURITE)
+    has_enough = (people.sums(loved) >= NAMED[1]).repeat(people.lengths)
+    liked = np.where(has_enough, loved, known & ~(people.stars < LIKED))
     chance = rng.uniform(*NAMED, len(people)) / np.maximum(people.sums(liked), 1)
     return as_newcomers(people, liked & (rng.random(len(liked)) < chance.repeat(people.lengths)))
 

@@ -20,7 +20,7 @@ STARRED = 24  # of a person's hidden ratings teach the stars
 USUAL_SURPRISE = 3.0  # bits, at which a hit is worth 1
 # The power of a hit's surprise. It is half of this with so many people: with fewer, little is known of the long tail.
 DISCOVERY, DISCOVERY_PEOPLE = 0.5, 10_000
-NEWCOMER_DISCOVERY, NEWCOMER_DISCOVERY_PEOPLE = 0.45, 1500
+NEWCOMER_DISCOVERY, NEWCOMER_DISCOVERY_PEOPLE = 0.48, 1500
 KEEN_DAMPING = 0.4  # a hit counts for one over the person's hits to this power, so keen raters do not drown the rest
 
 

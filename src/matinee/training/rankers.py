@@ -26,6 +26,7 @@ MIN_LISTS = 150  # with fewer, a ranker would learn noise, and the prior serves
 COLD_FOLDS = 3  # the cold-start ranker learns on each such part of the rated films, as if it had no ratings
 COLD_USERS = 1000
 MIN_COLD_FILMS = 100
+MANY_PEOPLE, LONGER = 20_000, 2  # the signals of so many are sharp enough to bear training this many times as long
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,9 @@ def train_rankers(fitted: Fitted, rounds: Sequence[Round], sample: Ratings) -> A
     for (name, _), lists in zip(jobs, run_all("Finding hidden ratings", [job for _, job in jobs]), strict=True):
         data[name] += lists
 
-    trained = run_all("Training the rankers", [partial(_train, name, inputs[name], data[name]) for name in RANKERS])
+    length = LONGER if popularity.people > MANY_PEOPLE else 1
+    trainings = [partial(_train, name, inputs[name], data[name], length) for name in RANKERS]
+    trained = run_all("Training the rankers", trainings)
     return {name: array for arrays in trained for name, array in arrays.items()}
 
 
@@ -84,8 +87,8 @@ def _themed_data(fitted: Fitted, users: int, seed: int, head: Array, inputs: Seq
     return make_training_data(fitted, themed_task(fitted, users, seed), head, inputs)
 
 
-def _train(name: str, inputs: Sequence[str], data: Sequence[TrainingLists]) -> Arrays:
+def _train(name: str, inputs: Sequence[str], data: Sequence[TrainingLists], length: int) -> Arrays:
     if sum(len(lists.targets) for lists in data) < MIN_LISTS:
         return {}
-    mlp = optimiser.train(inputs, data, RANKERS[name].loss_grad, RANKERS[name].steps)
+    mlp = optimiser.train(inputs, data, RANKERS[name].loss_grad, length * RANKERS[name].steps)
     return add_prefix(f"{PREFIX}.{name}", mlp.arrays())

@@ -14,7 +14,7 @@ from matinee.training.holdouts import HoldoutTask, as_newcomers
 THEMES_PER_USER = 0.4
 KIND_SIZE = 30  # a film's kind is so many of those most like it
 NAMED = (1, 5)  # films of a kind that are named, from and below
-THEME_WEIGHT = 0.1
+THEME_WEIGHT = 0.04
 
 
 def themed_task(fitted: Fitted, users: int, seed: int) -> HoldoutTask:
