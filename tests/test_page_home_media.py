@@ -87,14 +87,14 @@ def test_a_film_of_a_history_can_be_named_past_the_limits_of_the_site(library):
 def test_owned_films_both_ways_with_a_link_to_the_server(visit, library):
     page = visit(library)
     button(page, "Filters").click()
-    page.get_by_label("Owned").select_option("Films I own")
+    page.get_by_label("My collection").select_option("Owned")
     assert shown(page) == OWNED - {"Silent Harbour", "Silent Orchard"}
     link = page.get_by_role("link", name="Open in Jellyfin: Silent Tide")
     assert f"/web/#/details?id={9:032x}" in link.get_attribute("href")
     link.click(trial=True)  # nothing lies over it
     expect(page.locator(".screen").get_by_role("link", name="Open in Jellyfin")).to_be_visible()
 
-    page.get_by_label("Owned").select_option("Films to get")
+    page.get_by_label("My collection").select_option("Not owned")
     assert set() < shown(page) <= set(FILMS.title) - OWNED
     expect(page.get_by_role("link", name="Open in Jellyfin")).to_have_count(0)
 
@@ -106,10 +106,10 @@ def test_rewatches_alone_and_for_a_movie_night(visit, library):
     open_view(page, "night")
     expect(page.locator("h1")).to_have_text("One film for everyone")
     button(page, "Filters").click()
-    page.get_by_label("Seen films").select_option("Only rewatches")
+    page.get_by_label("Seen films").select_option("Only those")
     assert shown(page) == {"Silent Harbour", "Silent Orchard", "Silent Lantern"}
     expect(page.locator(".heading")).to_contain_text("one of you has seen")
-    page.get_by_label("Owned").select_option("Films to get")
+    page.get_by_label("My collection").select_option("Not owned")
     expect(page.locator(".interval")).to_contain_text("only seen films were asked for")
 
 

@@ -10,12 +10,12 @@ const LAST_YEAR = 2100;
 const RUNTIMES = [90, 105, 120, 150];
 const RATINGS = [3, 3.5, 4];
 const OWNED = [
-  ["only", "Films I own"],
-  ["exclude", "Films to get"],
+  ["only", "Owned"],
+  ["exclude", "Not owned"],
 ];
 const SEEN = [
   ["include", "Include"],
-  ["only", "Only rewatches"],
+  ["only", "Only those"],
 ];
 const LONGEST_NAME = 100;
 const ONE_CHOICE_MS = 1500; // changes to a menu within this time are one step of history, as when typing into it
@@ -25,7 +25,7 @@ function offered({ genres, languages, knows_fame, has_stars, knows_owned }, { co
   const byGenre = genres.map((genre) => [genre, genre]);
   const byLanguage = languages.map((code) => [code, language(code)]).sort(([, a], [, b]) => a.localeCompare(b));
   const filters = [
-    knows_owned && menu("owned", "Owned", OWNED),
+    knows_owned && menu("owned", "My collection", OWNED),
     menu("seen", "Seen films", SEEN, "Leave out"),
     genres.length && menu("genre", "Genre", byGenre),
     genres.length && menu("not_genre", "But not", byGenre, "Nothing"),

@@ -66,8 +66,12 @@ async function entry(name) {
     h("strong", null, sentence(name)),
     name === session.profile.name ? h("span.kicker", null, "Watching now") : watch,
     ageLimit(name, age_limit),
-    h("a.button", labelled("Export", download), "Export"),
-    h("button.button", labelled("Delete", { onclick: () => remove(name) }), "Delete"),
+    h(
+      "div.line-up",
+      null,
+      h("a.button", labelled("Export", download), "Export"),
+      h("button.button", labelled("Delete", { onclick: () => remove(name) }), "Delete"),
+    ),
   );
 }
 
