@@ -10,11 +10,11 @@ from unittest.mock import patch
 import corpora
 import numpy as np
 import peers
+from matinee.evaluation.trial import Trial
 from timing import show
 
 from matinee.data.options import RecommendOptions
 from matinee.evaluation import metrics
-from matinee.evaluation.trial import Trial
 from matinee.pipeline import lists
 from matinee.pipeline.filters import ItemFilter
 from matinee.pipeline.stars import StarPredictor

@@ -6,6 +6,7 @@ import sys
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
 from importlib import import_module
+from keyword import iskeyword
 from typing import NoReturn
 
 from matinee.cli import terminal
@@ -50,7 +51,8 @@ def parser_for(words: Sequence[str]) -> ArgumentParser:
     for name, purpose in COMMANDS.items():
         command = commands.add_parser(name, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}.")
         if name in words:
-            module = import_module(f"matinee.cli.{name}{'_' * (name == 'import')}")
+            module_name = f"{name}_" if iskeyword(name) else name
+            module = import_module(f"matinee.cli.{module_name}")
             module.arguments(command)
             command.add_argument("--library", metavar="DIR", default=SUPPRESS, help=LIBRARY)
             command.set_defaults(run=module.run, parser=command)
@@ -87,7 +89,8 @@ def main(words: Sequence[str] | None = None) -> int:
         terminal.note("Stopped.")
         return STOPPED
     except OSError as error:
-        terminal.note(f"matinee: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
+        where = f"{error.filename}: " if error.filename else ""
+        terminal.note(f"matinee: {where}{error.strerror or error}.")
         return 1
     except (MatineeError, MemoryError) as error:
         terminal.note(f"matinee: {str(error) or 'out of memory'}")

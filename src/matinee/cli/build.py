@@ -20,13 +20,17 @@ class ModelOption(Action):
     """What follows the option is a model only if it looks like one, so that `--meaning SOURCE` works too."""
 
     def __call__(self, parser: ArgumentParser, args: Namespace, value: Any, option: str | None = None) -> None:
-        if value and (path := Path(value).expanduser()).exists():
-            is_model = any((path / name).is_file() for name in ("config.json", "tokenizer.json"))
-        else:
-            is_model = bool(value and re.search("/|MiniLM", value))
+        is_model = bool(value) and _names_a_model(value)
         setattr(args, self.dest, value if is_model else True)
         if value and not is_model:
             args.sources = [*(args.sources or []), value]
+
+
+def _names_a_model(text: str) -> bool:
+    path = Path(text).expanduser()
+    if path.exists():
+        return any((path / name).is_file() for name in ("config.json", "tokenizer.json"))
+    return bool(re.search("/|MiniLM", text))
 
 
 def arguments(parser: ArgumentParser) -> None:
@@ -71,7 +75,8 @@ def run(args: Namespace) -> None:
         **encoders,
     )
     library = asking(args, lambda reading: build(reading=reading))
-    ratings, people = library.arrays["popularity.watched"].sum(), library.arrays["popularity.people"]
+    ratings = library.arrays["popularity.watched"].sum()
+    people = library.arrays["popularity.people"]
     where = library.folder and library.folder.path
     rated = f" and {ratings:,} ratings by {people:,} people" if ratings else ""
     note(*library.report, f"Built {len(library.films):,} films{rated} into {where}")

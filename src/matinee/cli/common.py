@@ -26,7 +26,8 @@ def add_options(parser: ArgumentParser, kind: Any, methods: Collection[str] = ()
 
 def _parsing(spec: Field[Any], methods: Collection[str]) -> dict[str, Any]:
     """How argparse is to read an option."""
-    types, metavar = (spec.type, *get_args(spec.type)), spec.name.rpartition("_")[2].upper()
+    types = (spec.type, *get_args(spec.type))
+    metavar = spec.name.rpartition("_")[2].upper()
     if spec.name == "method":
         return {"type": partial(_method, methods), "metavar": f"{{{','.join(methods)},{OWN_METHOD}}}"}
     if choices := [each for each in types if get_origin(each) is Literal]:

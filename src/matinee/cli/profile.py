@@ -39,7 +39,8 @@ def run(args: Namespace) -> None:
         case "export", _, None:
             export(profiles_of(args), name, args.format)
         case "remove", str(), str():
-            note(f"Removed {open_library(args).remove_from_profile(name, args.what)} from profile {name}.")
+            film = open_library(args).remove_from_profile(name, args.what)
+            note(f"Removed {film} from profile {name}.")
         case "imports", _, None:
             list_imports(Profiles(), name, args.format)
         case "undo", _, _:
@@ -52,10 +53,12 @@ def run(args: Namespace) -> None:
             Profiles().delete(name)
             note(f"Deleted profile {name}.")
         case "dump", str(), None:
-            note(f"Wrote {dumps.dump_to(Database(), Path(name)):,} rows to {name}.")
+            rows = dumps.dump_to(Database(), Path(name))
+            note(f"Wrote {rows:,} rows to {name}.")
         case "load", str(), None:
             with Path(name).open(encoding="utf-8", errors="replace") as file:
-                note(f"Loaded {dumps.load(Database(), file):,} rows.")
+                rows = dumps.load(Database(), file)
+            note(f"Loaded {rows:,} rows.")
         case _:
             raise MatineeError(f"Write one of these. {ACTIONS}")
 
@@ -90,7 +93,8 @@ def age_limit(profiles: Profiles, name: str, age: str | None) -> None:
     elif re.fullmatch("[0-9]{1,3}", age):
         is_new = profiles.revision(name) is None
         profiles.limit_age(name, int(age))
-        note(f"{'The new profile' if is_new else 'Profile'} {name} gets only films known to suit the age of {age}.")
+        subject = "The new profile" if is_new else "Profile"
+        note(f"{subject} {name} gets only films known to suit the age of {age}.")
     else:
         raise MatineeError(f"An age limit is a number of years, or none, not {age!r}.")
 

@@ -29,8 +29,20 @@ def arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    from matinee.web.security import is_loopback
     from matinee.web.server import serve
+
+    check_settings(args)
+    address = free_address(args.host, args.port)
+    library = open_library(args)
+    filters = options(args, Filters)
+    count = size_of_site(library, filters) if filters else len(library.films)
+    note(f"Serving {count:,} films at http://{address}/ (Ctrl+C stops it)")
+    del library  # or its file would stay mapped through every rebuild
+    serve(args.library, args.host, args.port, args.workers, args.allow_host, filters)
+
+
+def check_settings(args: Namespace) -> None:
+    from matinee.web.security import is_loopback
 
     if not (0 < args.port < 2**16 and 0 < args.workers <= MAX_WORKERS):
         raise MatineeError(f"--port is from 1 to 65535, and --workers from 1 to {MAX_WORKERS}.")
@@ -41,20 +53,19 @@ def run(args: Namespace) -> None:
             raise MatineeError(
                 "To serve other machines, name the library with --library DIR. The starter is not for commercial use."
             )
-    is_ipv6 = ":" in args.host
-    address = f"[{args.host}]" if is_ipv6 else args.host
+
+
+def free_address(host: str, port: int) -> str:
+    """As a URL spells it. Trying it first gives a plain message before the library is opened."""
+    is_ipv6 = ":" in host
+    address = f"[{host}]:{port}" if is_ipv6 else f"{host}:{port}"
     family = socket.AF_INET6 if is_ipv6 else socket.AF_INET
     try:
-        socket.create_server((args.host, args.port), family=family).close()
+        socket.create_server((host, port), family=family).close()
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
-        raise MatineeError(f"Cannot serve at {address}:{args.port}: {cause}. Try another --port or --host.") from error
-    library = open_library(args)
-    filters = options(args, Filters)
-    count = size_of_site(library, filters) if filters else len(library.films)
-    note(f"Serving {count:,} films at http://{address}:{args.port}/ (Ctrl+C stops it)")
-    del library  # or its file would stay mapped through every rebuild
-    serve(args.library, args.host, args.port, args.workers, args.allow_host, filters)
+        raise MatineeError(f"Cannot serve at {address}: {cause}. Try another --port or --host.") from error
+    return address
 
 
 def size_of_site(library: Library, filters: dict[str, Any]) -> int:

@@ -11,7 +11,9 @@ from typing import Any
 
 from matinee.data.progress import listener
 
-PROGRESS_DELAY_S = 0.5  # seconds before a bar appears
+PROGRESS_DELAY_S = 0.5  # before a bar appears
+LOG_NEW_STEP_S = 1  # between lines, where standard error is no terminal
+LOG_SAME_STEP_S = 10
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 
 
@@ -37,28 +39,36 @@ def secret(variable: str, prompt: str) -> str:
     return key
 
 
-class _Bar:
+class _ProgressBar:
     """Drawn only once a job has proved slow, so a quick answer imports and shows nothing."""
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.state: tuple[str, float | None] = ("", None)
+        self.label = ""
+        self.share: float | None = None
         self.timer: threading.Timer | None = None
         self.shown: Any = None
         self.logged = time.monotonic()
 
     def __call__(self, label: str, share: float | None) -> None:
         with self.lock:
-            changed, self.state = label != self.state[0], (label, share)
+            is_new_step = label != self.label
+            self.label = label
+            self.share = share
             if self.shown:
-                self._draw(changed)
+                self._draw(is_new_step)
             elif not sys.stderr.isatty():
-                if time.monotonic() > self.logged + (1 if changed else 10):  # a log gets a few lines
-                    self.logged = time.monotonic()
-                    print(f"{plain(label)}... {'' if share is None else format(share, '.0%')}", file=sys.stderr)
+                self._log(is_new_step)
             elif not self.timer:
                 self.timer = threading.Timer(PROGRESS_DELAY_S, self._start)
                 self.timer.start()
+
+    def _log(self, is_new_step: bool) -> None:
+        interval = LOG_NEW_STEP_S if is_new_step else LOG_SAME_STEP_S
+        if time.monotonic() > self.logged + interval:
+            self.logged = time.monotonic()
+            percent = "" if self.share is None else f"{self.share:.0%}"
+            print(f"{plain(self.label)}... {percent}", file=sys.stderr)
 
     def _start(self) -> None:
         from rich.console import Console
@@ -73,17 +83,16 @@ class _Bar:
                     TimeElapsedColumn(),
                 )
                 self.shown = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-                self._draw(True)
+                self._draw(is_new_step=True)
                 self.shown.start()
 
-    def _draw(self, changed: bool) -> None:
-        label, share = self.state
-        if changed:
+    def _draw(self, is_new_step: bool) -> None:
+        if is_new_step:
             for task in self.shown.task_ids:
                 self.shown.remove_task(task)
-            self.shown.add_task(plain(label), total=None)
-        if share is not None:
-            self.shown.update(self.shown.task_ids[0], total=1, completed=share)
+            self.shown.add_task(plain(self.label), total=None)
+        if self.share is not None:
+            self.shown.update(self.shown.task_ids[0], total=1, completed=self.share)
 
     def stop(self) -> None:
         with self.lock:
@@ -91,18 +100,20 @@ class _Bar:
                 self.timer.cancel()
             if self.shown:
                 self.shown.stop()
-            self.timer = self.shown = None
+            self.timer = None
+            self.shown = None
 
 
 def pause() -> None:
     """Take the bar away, before writing to the terminal."""
-    if isinstance(bar := listener.get(), _Bar):
+    bar = listener.get()
+    if isinstance(bar, _ProgressBar):
         bar.stop()
 
 
 @contextmanager
 def progress() -> Iterator[None]:
-    token = listener.set(_Bar())
+    token = listener.set(_ProgressBar())
     try:
         yield
     finally:

@@ -18,8 +18,9 @@ def add_prefix(prefix: str, arrays: Arrays) -> dict[str, Array]:
 
 
 def strip_prefix(prefix: str, arrays: Arrays) -> dict[str, Array]:
-    """The inverse of `named`."""
-    return {name[len(prefix) + 1 :]: array for name, array in arrays.items() if name.startswith(f"{prefix}.")}
+    """The inverse of `add_prefix`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
 
 
 def to_json(value: Any) -> Array:
@@ -94,13 +95,16 @@ class Texts:
         if "_asked" in vars(self):
             return self._rows.get(text)
         vars(self)["_asked"] = True
+        if "\0" in text:
+            return None
         wanted = b"\0%b\0" % text.encode(errors="replace")
-        place = -1 if "\0" in text else (b"\0" + self.utf8.tobytes()).find(wanted)
+        place = (b"\0" + self.utf8.tobytes()).find(wanted)
         return int(self.starts.searchsorted(place)) if place >= 0 else None
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return dict(zip(reversed(self.tolist()), range(len(self) - 1, -1, -1), strict=True))
+        """Filled backwards, so that the first of equal texts wins."""
+        return dict(zip(reversed(self.tolist()), reversed(range(len(self))), strict=True))
 
 
 @dataclass(frozen=True, eq=False)

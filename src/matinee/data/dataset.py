@@ -1,4 +1,4 @@
-"""What sources give and signals learn from."""
+"""What sources give and models learn from."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -22,11 +22,13 @@ class Reviews:
     def __len__(self) -> int:
         return len(self.texts)
 
-    def renumbered(self, place: Array) -> Self:
-        """For a catalogue in which the film of row `i` has moved to `place[i]`, or has gone if that is -1."""
-        films = place[self.films].astype(np.int32)
+    def renumbered(self, places: Array) -> Self:
+        """For a catalogue in which the film of row `i` has moved to `places[i]`, or has gone if that is -1."""
+        films = places[self.films].astype(np.int32)
         keep = np.flatnonzero(films >= 0)
-        return type(self)(films[keep], [self.people[i] for i in keep], [self.texts[i] for i in keep], self.stars[keep])
+        people = [self.people[review] for review in keep]
+        texts = [self.texts[review] for review in keep]
+        return type(self)(films[keep], people, texts, self.stars[keep])
 
 
 @dataclass(frozen=True)

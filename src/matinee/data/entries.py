@@ -8,6 +8,7 @@ from typing import Any, Literal, Self, get_args
 
 from matinee.data.films import Film
 from matinee.data.ratings import Taste
+from matinee.data.reasons import counted
 from matinee.data.titles import key
 
 Kind = Literal["watched", "watchlist", "not interested"]
@@ -65,7 +66,8 @@ class Entry:
         return self.time or self.rated
 
     def __str__(self) -> str:
-        name = self.title or self.imdb or (f"id:{self.id}" if self.id else f"tmdb:{self.tmdb}")
+        other_id = f"id:{self.id}" if self.id else f"tmdb:{self.tmdb}"
+        name = self.title or self.imdb or other_id
         return f"{name} ({self.year})" if self.year else name
 
 
@@ -158,7 +160,7 @@ def summary(name: str, entries: Sequence[Entry], rows: Rows) -> list[str]:
     parts += [f"{counts[what]:,} {what}" for what in ("television", "not in this library") if counts[what]]
     if listed := sum(entry.kind == "watchlist" for entry in entries):
         parts[-1] += f" ({listed:,} of the rows are a watchlist)"
-    lines = [f"{name}: {len(entries):,} row{'s' * (len(entries) != 1)}, {', '.join(parts)}."]
+    lines = [f"{name}: {counted(len(entries), 'row')}, {', '.join(parts)}."]
     films = len(entries) - counts["television"]
     if counts["matched"] < WELL_MATCHED * films:
         lines.append(

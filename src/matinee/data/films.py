@@ -11,11 +11,11 @@ from matinee.data.arrays import Array, Arrays, Texts, add_prefix, strip_prefix
 
 # Text columns that hold several values, joined by "|". `aka` is other titles. Languages and countries are ISO codes.
 LISTS = ("aka", "genres", "director", "cast", "keywords", "tags", "languages", "countries")
-# `imdb` reads "tt0113277". `poster` is a URL or the path of a local image, and `trailer` the path of a local video.
-# `suits` is one of SUITS.
+# `imdb` reads "tt0113277". `poster` is a URL or the path of a local image. `suits` is one of SUITS.
 TEXTS = ("id", "title", "overview", "tagline", "series", "certificate", "suits", "imdb", "tmdb", "poster")
 SUITS = ("family", "teen", "adult")
-# `reviews` and `dialogue` are extracts of bounded length.
+# A build may also attach `trailer`, the path of a local video, and extracts as `reviews` and `dialogue`.
+
 # `votes` and `stars` (out of 5) are the catalogue's own figures, apart from any ratings.
 # `model_written` is 1 where facts came from the guide, whose estimates are `reach` (0 to 10) and `liking` (stars).
 NUMBERS = ("year", "runtime", "votes", "stars", "model_written", "reach", "liking")
@@ -73,6 +73,11 @@ class Films:
     def number(self, field: str) -> Array:
         return self.numbers[field] if field in self.numbers else np.full(len(self), np.nan, np.float32)
 
+    def rows_of(self, others: "Films") -> Array:
+        """The row here of each of the other films, by its id, or -1."""
+        rows = map(self.texts["id"].find, others.text("id"))
+        return np.array([-1 if row is None else row for row in rows], np.int32)
+
     def having(self, field: str, cells: Mapping[int, Any]) -> Self:
         """With these cells, by row, in one column."""
         if not cells:
@@ -86,7 +91,8 @@ class Films:
 
     def take(self, rows: Array) -> Self:
         texts = {field: column.take(rows) for field, column in self.texts.items()}
-        return type(self)(texts, {field: column[rows] for field, column in self.numbers.items()}, self.numeric_ids)
+        numbers = {field: column[rows] for field, column in self.numbers.items()}
+        return type(self)(texts, numbers, self.numeric_ids)
 
 
 @dataclass(frozen=True, repr=False, slots=True)
@@ -101,11 +107,15 @@ class Film:
         return "" if column is None else column[self.row]
 
     def values(self, field: str) -> list[str]:
-        return text.split("|") if (text := self.text(field)) else []
+        text = self.text(field)
+        return text.split("|") if text else []
 
     def number(self, field: str) -> float | None:
         column = self.films.numbers.get(field)
-        return None if column is None or math.isnan(value := column.item(self.row)) else value
+        if column is None:
+            return None
+        value: float = column.item(self.row)
+        return None if math.isnan(value) else value
 
     @property
     def id(self) -> int | str:
@@ -118,7 +128,8 @@ class Film:
 
     @property
     def year(self) -> int | None:
-        return int(year) if (year := self.number("year")) else None
+        year = self.number("year")
+        return int(year) if year else None
 
     @property
     def url(self) -> str | None:
@@ -127,7 +138,9 @@ class Film:
             return self.text("url")
         if imdb := self.text("imdb"):
             return f"https://www.imdb.com/title/{imdb}/"
-        return f"https://www.themoviedb.org/movie/{tmdb}" if (tmdb := self.text("tmdb")) else None
+        if tmdb := self.text("tmdb"):
+            return f"https://www.themoviedb.org/movie/{tmdb}"
+        return None
 
     def facts(self) -> dict[str, Any]:
         """Everything a page would show, ready for JSON."""

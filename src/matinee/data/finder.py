@@ -24,16 +24,18 @@ WHOLE_TITLE_BONUS = 30  # among suggestions
 TYPO_LENGTHS = (4, 10, 16)  # a title has room for one more slip at each
 LETTERS_PER_SLIP = 7  # for a film that is not famous; twice that if every typed word is a real one
 SHORTEST_QUOTE = 9  # letters
+COMMON_WORD = 3  # titles that hold a word, from which it names none of them
+MAX_CLIPPED = 200  # films that are compared with a title that lacks its small words
 MISTYPED_THE = ("teh", "hte", "th", "te", "thw", "tge")
 LONGEST = 500  # characters of a text that are read
 IMDB_ID = re.compile(r"(?:\S*imdb\.com/\S*?)?(tt\d{7,})(?:[/?]\S*)?", re.IGNORECASE)
 BARE_YEAR = re.compile(r"(.*[^\s,])[\s,]+\[?((?:18|19|20)\d\d)\]?")
 
-SMALL_WORDS = frozenset(("the", "a", "an", "and", "of", "part", "vol", "chapter", "la", "le", "les", "el", "il", "das"))
+STOP_WORDS = frozenset(("the", "a", "an", "and", "of", "part", "vol", "chapter", "la", "le", "les", "el", "il", "das"))
 
 
-def skeleton(words: list[str]) -> list[str]:
-    return [word for word in words if word not in SMALL_WORDS]
+def content_words(words: list[str]) -> list[str]:
+    return [word for word in words if word not in STOP_WORDS]
 
 
 class Found(NamedTuple):
@@ -55,22 +57,24 @@ class Finder:
         """The film for a title, "Title (1995)", "id:6", "tt0113277", or an id given as a number."""
         text = film.strip()[:LONGEST] if isinstance(film, str) else f"id:{film}"
         if text[:3].lower() == "id:":
-            if (row := self.by_id(text[3:])) is not None:
-                return Found(row, [], True)
+            row = self.by_id(text[3:])
         elif imdb := IMDB_ID.fullmatch(text):
-            if (row := self.names.with_id("imdb", imdb[1].lower())) is not None:
-                return Found(row, [], True)
             if "imdb" not in self.films:
                 raise NotFoundError(f"This library has no IMDb ids such as {imdb[1]}. Give the film's title.")
+            row = self.names.with_id("imdb", imdb[1].lower())
         elif found := self._by_title(text):
             return found
         else:
-            hint = f' For the film with that id, write "id:{text}".' if self.by_id(text) is not None else ""
-            near = self._resembling(split_year(text)[0])
-            raise NotFoundError(
-                f"No film called {text!r} is in this library.{hint}", [str(self.films[r]) for r in near]
-            )
-        raise NotFoundError(f"No film in this library has the id {text.removeprefix('id:')!r}.")
+            raise self._no_such_title(text)
+        if row is None:
+            raise NotFoundError(f"No film in this library has the id {text.removeprefix('id:')!r}.")
+        return Found(row, [], exact=True)
+
+    def _no_such_title(self, text: str) -> NotFoundError:
+        hint = f' For the film with that id, write "id:{text}".' if self.by_id(text) is not None else ""
+        title, _ = split_year(text)
+        suggestions = [str(self.films[row]) for row in self._resembling(title)]
+        return NotFoundError(f"No film called {text!r} is in this library.{hint}", suggestions)
 
     def match(self, entries: Iterable[Entry]) -> list[int | None]:
         """The film of each row of a history, if the library has it."""
@@ -110,7 +114,8 @@ class Finder:
             return []
         wanted = key(title)
         starting = self.names.rows[self.names.starting(wanted)]
-        rows = {*np.sort(starting)[: 4 * n].tolist(), *islice(self.names.containing(" " + " ".join(typed)), n)}
+        containing = self.names.containing(" " + " ".join(typed))
+        rows = {*np.sort(starting)[: 4 * n].tolist(), *islice(containing, n)}
         # A whole title goes first, unless it is obscure and likely just the start of a famous one.
         whole = self._whole(title)
         bonus = dict.fromkeys(whole, WHOLE_TITLE_BONUS)
@@ -165,22 +170,22 @@ class Finder:
     def _shortened(self, title: str) -> list[int]:
         """A lone word such as "resurrection" is too common to stand for the film whose subtitle it is."""
         typed = bare(words(title))
-        telling = len(typed) > 1 or len(list(islice(self.names.containing(f" {''.join(typed)} "), 3))) < 3
-        return [
-            row
-            for row, kind in self.names.called(key(title))
-            if kind <= HEAD or (telling and self.names.is_famous(row))
-        ]
+        is_telling = len(typed) > 1 or self._is_rare("".join(typed))
+        called = self.names.called(key(title))
+        return [row for row, kind in called if kind <= HEAD or (is_telling and self.names.is_famous(row))]
+
+    def _is_rare(self, word: str) -> bool:
+        return len(list(islice(self.names.containing(f" {word} "), COMMON_WORD))) < COMMON_WORD
 
     def _clipped(self, title: str) -> list[int]:
         """Without its small words: "godfather 2", "monty python holy grail"."""
-        if not (wanted := skeleton(words(title))):
+        wanted = content_words(words(title))
+        if not wanted:
             return []
-        rows = islice(self.names.containing(f" {max(wanted, key=len)} "), 200)
+        rows = islice(self.names.containing(f" {max(wanted, key=len)} "), MAX_CLIPPED)
         names = ((row, name.split()) for row in rows for name in self.names.words[row].split("|"))
-        return [
-            row for row, name in names if skeleton(name) == wanted and (len(wanted) > 1 or self.names.is_famous(row))
-        ]
+        fitting = [row for row, name in names if content_words(name) == wanted]
+        return fitting if len(wanted) > 1 else [row for row in fitting if self.names.is_famous(row)]
 
     def _misspelt(self, title: str) -> list[int]:
         """Short titles lie close together, and real words are seldom typos, so both get less room."""
@@ -191,23 +196,28 @@ class Finder:
         if len(typed) > 1 and typed[0] in MISTYPED_THE:
             typed[0] = "the"
         wanted = "".join(bare(typed))
-        real = all(next(self.names.containing(f" {word} "), None) is not None for word in typed)
-        room = sum(len(wanted) >= length for length in TYPO_LENGTHS) - real
-        if room < 0 or not wanted:
+        are_real_words = all(next(self.names.containing(f" {word} "), None) is not None for word in typed)
+        max_slips = sum(len(wanted) >= length for length in TYPO_LENGTHS) - are_real_words
+        if max_slips < 0 or not wanted:
             return []
         span = self.names.starting(wanted[0])
         pools: list[tuple[Sequence[int], list[str]]] = [(range(span.start, span.stop), self.names.all_keys[span])]
-        if len(wanted) > 6 and not real:  # the first letter may be wrong too
+        if len(wanted) > 6 and not are_real_words:  # the first letter may be wrong too
             pools.append(self._famous)
+        letters_per_slip = LETTERS_PER_SLIP * (1 + are_real_words)
         found = []
         for places, keys in pools:
-            for name, slips, at in process.extract(wanted, keys, scorer=OSA.distance, score_cutoff=room, limit=None):
+            near = process.extract(wanted, keys, scorer=OSA.distance, score_cutoff=max_slips, limit=None)
+            for name, slips, at in near:
                 row, kind = self.names.at(places[at])
-                near = self.names.is_famous(row) or slips * LETTERS_PER_SLIP * (1 + real) <= len(wanted)
-                named = kind < TAIL or (self.names.is_famous(row) and len(typed) > 1)
-                if near and named and digits(name) == digits(wanted) and (len(wanted) > 4 or set(name) >= set(wanted)):
+                is_famous = self.names.is_famous(row)
+                is_close = is_famous or slips * letters_per_slip <= len(wanted)
+                is_its_name = kind < TAIL or (is_famous and len(typed) > 1)
+                has_its_letters = len(wanted) > 4 or set(name) >= set(wanted)
+                if is_close and is_its_name and has_its_letters and digits(name) == digits(wanted):
                     found.append((slips, kind > AKA, row))
-        return [row for slips, _, row in sorted(found) if slips == min(found)[0]]
+        found.sort()
+        return [row for slips, _, row in found if slips == found[0][0]]
 
     def _quoted(self, title: str) -> list[int]:
         """A telling stretch of a famous title: "eternal sunshine", "shawshank"."""
@@ -234,9 +244,10 @@ class Finder:
     def _resembling(self, title: str, n: int = 5) -> list[int]:
         from rapidfuzz import fuzz, process
 
-        rows = [row for part, _ in parts(title) for row, _ in self.names.called(part)][:2] + self.suggest(title, n)
+        by_parts = [row for part, _ in parts(title) for row, _ in self.names.called(part)]
         near = process.extract(key(title), self.names.all_keys, scorer=fuzz.ratio, limit=n, score_cutoff=1)
-        return list(dict.fromkeys(rows + [self.names.rows.item(place) for _, _, place in near]))[:n]
+        by_spelling = [self.names.rows.item(place) for _, _, place in near]
+        return list(dict.fromkeys(by_parts[:2] + self.suggest(title, n) + by_spelling))[:n]
 
     @cached_property
     def _famous(self) -> tuple[Sequence[int], list[str]]:

@@ -127,7 +127,9 @@ class Matcher:
         if year not in self._keys_by_year:
             is_of_year = (self.films.number("year") == year)[self.names.rows]
             places = np.flatnonzero(is_of_year & (self.names.kinds < HEAD)).tolist()
-            self._keys_by_year[year] = self.names.rows[places].tolist(), [self.names.keys[at] for at in places]
+            rows = self.names.rows[places].tolist()
+            keys = [self.names.keys[at] for at in places]
+            self._keys_by_year[year] = (rows, keys)
         rows, keys = self._keys_by_year[year]
         near = process.extract(wanted, keys, scorer=fuzz.ratio, score_cutoff=SAME_SPELLING)
         return [rows[at] for name, _, at in near if digits(name) == digits(wanted)]
@@ -159,10 +161,8 @@ class TitleSearch:
         year = self.year
         years = self.years
         if not year:
-            yield (
-                self._by_day_of_watching([row for row in self.whole if row in self.as_written or self.clues.typed]),
-                "",
-            )
+            titled = [row for row in self.whole if row in self.as_written or self.clues.typed]
+            yield self._by_day_of_watching(titled), ""
             return
         yield [row for row in self.whole if years[row] == year], ""
         yield [row for row in self.whole if sameness.years_agree(years[row], year) and row in self.as_written], ""
@@ -191,10 +191,16 @@ class TitleSearch:
             return rows
         ages = {row: seen_in - (self.years[row] or 0) for row in rows}
         # A film's year may be that of its release elsewhere. A typed date may be anything.
-        rows = [row for row in rows if ages[row] >= 0] or [row for row in rows if ages[row] == -1 or self.clues.typed]
+        released = [row for row in rows if ages[row] >= 0]
+        rows = released or [row for row in rows if ages[row] == -1 or self.clues.typed]
         if self.clues.typed:
             return rows
-        return sorted(rows, key=lambda row: (self.names.ranks.item(row) + RANK_OFFSET) * (ages[row] + AGE_OFFSET) ** 2)
+
+        def obscurity(row: int) -> int:
+            rank: int = self.names.ranks.item(row)
+            return (rank + RANK_OFFSET) * (ages[row] + AGE_OFFSET) ** 2
+
+        return sorted(rows, key=obscurity)
 
     def _shortened(self, title: str) -> Iterator[int]:
         """The films of the year that are called by a part of this title.

@@ -67,7 +67,8 @@ class Picks(Sequence[Pick]):
 
     def __iter__(self) -> Iterator[Pick]:
         for rank, (row, score) in enumerate(zip(self.rows.tolist(), self.scores.tolist(), strict=True), 1):
-            yield Pick(self, rank, Film(self.films, row), float(f"{score:.6g}"))
+            rounded = float(f"{score:.6g}")
+            yield Pick(self, rank, Film(self.films, row), rounded)
 
     @overload
     def __getitem__(self, index: int) -> Pick: ...

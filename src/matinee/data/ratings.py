@@ -37,13 +37,14 @@ class Taste:
         """From columns in any order; of a repeated film the last row counts."""
         if len(films) and not (isinstance(next(iter(films)), Real) and np.min(films) >= 0):
             raise TypeError("A Taste's films must be rows of the catalogue, such as library.film(title).row.")
-        columns = [np.empty(len(films), kind) for kind in ENTRIES.values()]
-        for column, cells in zip(columns, (films, stars, times, plays), strict=True):
+        columns = {name: np.empty(len(films), dtype) for name, dtype in ENTRIES.items()}
+        for column, cells in zip(columns.values(), (films, stars, times, plays), strict=True):
             column[:] = cells
-        keep = len(films) - 1 - np.unique(columns[0][::-1], return_index=True)[1]
-        keep = keep[columns[2][keep].argsort(kind="stable")]
+        _, from_the_end = np.unique(columns["films"][::-1], return_index=True)
+        last_rows = len(films) - 1 - from_the_end
+        oldest_first = last_rows[columns["times"][last_rows].argsort(kind="stable")]
         marked: dict[str, Any] = {kind: np.asarray(rows, np.int32) for kind, rows in lists.items()}
-        kept: dict[str, Any] = {field: column[keep] for field, column in zip(ENTRIES, columns, strict=True)}
+        kept: dict[str, Any] = {name: column[oldest_first] for name, column in columns.items()}
         return cls(name, **kept, **marked)
 
     def having(self, opinions: Mapping[int, float]) -> "Taste":
@@ -71,15 +72,22 @@ class Ratings:
 
     @classmethod
     def of(cls, tastes: Sequence[Taste]) -> Self:
-        columns = [np.concatenate([np.empty(0, kind), *(getattr(t, c) for t in tastes)]) for c, kind in ENTRIES.items()]
-        return cls(Texts.of(t.name for t in tastes), starts_of(np.array([len(t) for t in tastes], int)), *columns)
+        people = Texts.of(taste.name for taste in tastes)
+        lengths = np.array([len(taste) for taste in tastes], int)
+        columns = [
+            np.concatenate([np.empty(0, dtype), *(getattr(taste, name) for taste in tastes)])
+            for name, dtype in ENTRIES.items()
+        ]
+        return cls(people, starts_of(lengths), *columns)
 
     @classmethod
     def load(cls, arrays: Arrays) -> Self:
-        return cls(Texts(**strip_prefix("people", arrays)), arrays["starts"], *(arrays[column] for column in ENTRIES))
+        people = Texts(**strip_prefix("people", arrays))
+        return cls(people, arrays["starts"], *(arrays[name] for name in ENTRIES))
 
     def arrays(self) -> Arrays:
-        return add_prefix("people", self.people.arrays()) | {name: getattr(self, name) for name in ("starts", *ENTRIES)}
+        columns = {name: getattr(self, name) for name in ("starts", *ENTRIES)}
+        return add_prefix("people", self.people.arrays()) | columns
 
     def __len__(self) -> int:
         """The number of people."""
@@ -87,7 +95,8 @@ class Ratings:
 
     def __getitem__(self, person: int) -> Taste:
         span = slice(self.starts[person], self.starts[person + 1])
-        return Taste(self.people[person], *(getattr(self, column)[span] for column in ENTRIES))
+        films, stars, times, plays = self._columns_at(span)
+        return Taste(self.people[person], films, stars, times, plays)
 
     @property
     def lengths(self) -> Array:
@@ -101,22 +110,24 @@ class Ratings:
     def take(self, people: Array) -> Self:
         places, lengths = spans(self.starts, people)
         names = Texts.of([self.people[person] for person in people.tolist()])
-        return type(self)(names, starts_of(lengths), *(getattr(self, column)[places] for column in ENTRIES))
+        return type(self)(names, starts_of(lengths), *self._columns_at(places))
 
     def between(self, first: int, last: int) -> Self:
         """A run of people, without copying their ratings."""
-        span, starts = slice(self.starts[first], self.starts[last]), self.starts[first : last + 1]
+        span = slice(self.starts[first], self.starts[last])
+        starts = self.starts[first : last + 1]
         names = Texts.of([self.people[person] for person in range(first, last)])
-        return type(self)(names, starts - starts[0], *(getattr(self, column)[span] for column in ENTRIES))
+        return type(self)(names, starts - starts[0], *self._columns_at(span))
 
     def blocks(self, size: int) -> Iterator[Self]:
         """Runs of whole people, with about this many ratings each."""
-        cuts = np.unique([*self.starts.searchsorted(np.arange(0, len(self.films), size)), len(self)])
+        firsts = self.starts.searchsorted(np.arange(0, len(self.films), size))
+        cuts = np.unique([*firsts, len(self)])
         return (self.between(first, last) for first, last in pairwise(cuts))
 
     def where(self, keep: Array) -> Self:
         """The same people, with only the marked ratings."""
-        return replace(self, starts=starts_of(self.sums(keep)), **{c: getattr(self, c)[keep] for c in ENTRIES})
+        return type(self)(self.people, starts_of(self.sums(keep)), *self._columns_at(keep))
 
     def renumbered(self, places: Array) -> Self:
         """For a catalogue in which each film has moved to its row in `places`."""
@@ -124,8 +135,9 @@ class Ratings:
 
     def sums(self, values: Array) -> Array:
         """Each person's sum of a value given for each rating."""
-        sums, some = np.zeros(len(self), np.result_type(values, np.int32)), self.lengths > 0
-        sums[some] = np.add.reduceat(values, self.starts[:-1][some], dtype=sums.dtype)
+        sums = np.zeros(len(self), np.result_type(values, np.int32))
+        has_ratings = self.lengths > 0  # `reduceat` gives no zero for an empty span
+        sums[has_ratings] = np.add.reduceat(values, self.starts[:-1][has_ratings], dtype=sums.dtype)
         return sums
 
     def weights(self) -> Array:
@@ -135,3 +147,6 @@ class Ratings:
     def matrix(self, values: Array | float = 1.0) -> Sparse:
         """People by films, with one value for each rating."""
         return Sparse(self.starts, self.films, np.full(len(self.films), values, np.float32))
+
+    def _columns_at(self, index: Array | slice) -> list[Array]:
+        return [getattr(self, name)[index] for name in ENTRIES]

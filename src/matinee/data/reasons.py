@@ -67,6 +67,7 @@ def main_causes(taste: Taste, attributions: Array) -> list[tuple[list[int], bool
     most = attributions[picks, first]
     attributions[picks, first] = 0
     second = attributions.argmax(1)
-    counts = (most > 0) * (1 + (attributions[picks, second] > SECOND_SHARE * most))
+    names_second = attributions[picks, second] > SECOND_SHARE * most
+    counts = np.where(most > 0, 1 + names_second, 0)
     columns = (column.tolist() for column in (first, second, counts, liked))
     return [([one, two][:count], is_liked) for one, two, count, is_liked in zip(*columns, strict=True)]

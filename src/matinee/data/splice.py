@@ -16,7 +16,8 @@ def order_of(size: int, rows: Array) -> Array:
 def spliced(old: Arrays, new: Arrays, order: Array, pointer: str = "starts") -> dict[str, Array]:
     """Rows of two ragged tables, numbered through both. Runs are copied whole, so a few changes cost little."""
     starts = np.concatenate([old[pointer], old[pointer][-1] + new[pointer][1:]])
-    runs = np.split(order, np.flatnonzero(np.diff(order) != 1) + 1) if len(order) else []
+    breaks = np.flatnonzero(np.diff(order) != 1) + 1
+    runs = np.split(order, breaks) if len(order) else []
     spans = [slice(starts[run[0]], starts[run[-1] + 1]) for run in runs]
     table = {pointer: starts_of(np.diff(starts)[order])}
     for name in old.keys() - {pointer}:

@@ -20,6 +20,7 @@ ARTICLES = "The|An?|L[aeo]s?|L'|El|Il|Gli|Der|Das|De[nt]|Het|Un[aeo]?|Eine?|Een|
 DOUBTFUL_ARTICLES = "Die|De|En|I|O|As"
 TRAILING_ARTICLE = re.compile(rf"(?:(.+?), ({ARTICLES})|([^,]+), ({DOUBTFUL_ARTICLES}))(: .*)?")
 YEAR = re.compile(r"\s*\(\s*((?:18|19|20)\d\d)\s*(?:[-–]\s*\d{0,4})?\)+$")
+LONGEST_YEAR = 24  # characters at a title's end that are searched, which bounds the pattern's time
 LAST_BRACKETS = re.compile(r"(.*\S)\s+\(((?:[^()]|\([^()]*\))+)\)")
 AKA = re.compile(r"^a\.?k\.?a\.? ", re.IGNORECASE)
 
@@ -41,14 +42,16 @@ WORD = re.compile(r"[^\W_]+")
 def split_year(text: str) -> tuple[str, int | None]:
     """Part "Heat (1995)" into its title and year."""
     text = text.strip()
-    if text.endswith(")") and (found := YEAR.search(text[-24:])) and len(found[0]) < len(text):
+    found = text.endswith(")") and YEAR.search(text[-LONGEST_YEAR:])
+    if found and len(found[0]) < len(text):
         return text[: -len(found[0])], int(found[1])
     return text, None
 
 
 def natural(title: str) -> str:
     """Turn "Usual Suspects, The" into "The Usual Suspects"."""
-    if ", " not in title or not (found := TRAILING_ARTICLE.fullmatch(title)):
+    found = ", " in title and TRAILING_ARTICLE.fullmatch(title)
+    if not found:
         return title
     article = found[2] or found[4]
     space = "" if article == "L'" else " "

@@ -14,8 +14,8 @@ P = ParamSpec("P")
 T = TypeVar("T")
 Some: TypeAlias = T | Iterable[T] | None
 # NumPy's and SQL's numbers count too.
-ALSO: dict[Any, Any] = {int: Integral, float: Number, bool: Number | np.bool_ | None}
-WORDS = {
+ACCEPTED: dict[Any, Any] = {int: Integral, float: Number, bool: Number | np.bool_ | None}
+DESCRIPTIONS = {
     str: "text",
     int: "a whole number",
     float: "a number",
@@ -35,7 +35,8 @@ def each(some: Any) -> list[Any]:
 
 def typed(function: Callable[P, T]) -> Callable[P, T]:
     """Checks each named argument against its annotation."""
-    kinds, code = function.__annotations__, function.__code__
+    kinds = function.__annotations__
+    code = function.__code__
     positional = code.co_varnames[: code.co_argcount]
 
     @wraps(function)
@@ -54,7 +55,8 @@ def require(name: str, value: Any, kind: Any) -> None:
 
 
 def _fits(value: Any, kind: Any) -> bool:
-    origin, parts = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    parts = get_args(kind)
     if kind is Any or origin is Literal:  # whoever offers choices names them
         return True
     if kind is object:  # an id, which is taken as its text
@@ -67,16 +69,19 @@ def _fits(value: Any, kind: Any) -> bool:
         # These can be iterated too, but give letters or columns.
         if not isinstance(value, Iterable) or isinstance(value, str | bytes) or hasattr(value, "columns"):
             return False
-        return parts[0] is Any or not isinstance(value, Collection) or all(_fits(each, parts[0]) for each in value)
-    return isinstance(value, ALSO.get(kind, origin or kind))
+        if parts[0] is Any or not isinstance(value, Collection):  # checking would use up an iterator
+            return True
+        return all(_fits(item, parts[0]) for item in value)
+    return isinstance(value, ACCEPTED.get(kind, origin or kind))
 
 
 def _described(kind: Any) -> str:
-    origin, parts = get_origin(kind) or kind, get_args(kind)
+    origin = get_origin(kind) or kind
+    parts = get_args(kind)
     if origin in (Union, UnionType):
         return " or ".join(_described(part) for part in parts if part is not NoneType)
     if origin is Mapping:
         return f"a dictionary of {_described(parts[1])}"
     if origin in (Iterable, Sequence):
         return "a list" if parts[0] is Any else "a list of them"
-    return WORDS.get(origin) or f"a {origin.__name__}"
+    return DESCRIPTIONS.get(origin) or f"a {origin.__name__}"

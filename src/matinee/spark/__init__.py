@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 RECORD = "spark.sources"  # a library has this array if it keeps only a sample of its people
+LONGEST_CAUSE = 300  # characters
 DEFAULTS = {
     "spark.driver.maxResultSize": "2g",
     "spark.log.level": "ERROR",
@@ -49,9 +50,16 @@ def record(sources: Sequence[Any], reading: ReadOptions | Mapping[str, str] | No
     """Where and how everyone's ratings can be read again. Data frames leave no such trace."""
     places = []
     if all(isinstance(source, str | os.PathLike) for source in sources):
-        places = [str(path.absolute() if (path := Path(s).expanduser()).exists() else s) for s in sources]
+        places = list(map(_located, sources))
     options = asdict(ReadOptions.of(reading))
-    return {RECORD: to_json([places, options.pop("columns"), options])}
+    columns = options.pop("columns")
+    return {RECORD: to_json([places, columns, options])}
+
+
+def _located(source: str | os.PathLike[str]) -> str:
+    """A full path, so that it means the same from anywhere; else the URL or name as it is."""
+    path = Path(source).expanduser()
+    return str(path.absolute() if path.exists() else source)
 
 
 def recorded(arrays: Arrays) -> tuple[list[str], ReadOptions]:
@@ -110,6 +118,7 @@ def explained(trace: str) -> str:
         return ours[1]
     if "JAVA_GATEWAY_EXITED" in trace:
         return "Spark could not start Java. Install Java 17 or later, or name its folder in JAVA_HOME."
-    causes = re.findall(r"\w(?:Error|Exception): (.+)", trace) or [trace.strip().partition("\n")[0]]
+    causes = re.findall(r"\w(?:Error|Exception): (.+)", trace)
+    cause = causes[-1] if causes else trace.strip().partition("\n")[0]
     hint = next((hint for sign, hint in HINTS.items() if re.search(sign, trace)), "")
-    return f"Spark failed: {causes[-1][:300].rstrip('.')}. {hint}".strip()
+    return f"Spark failed: {cause[:LONGEST_CAUSE].rstrip('.')}. {hint}".strip()

@@ -10,7 +10,7 @@ import numpy as np
 from pyspark import RDD
 
 from matinee.data import names
-from matinee.data.arrays import Array, Arrays
+from matinee.data.arrays import Arrays
 from matinee.data.dataset import Dataset
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings
@@ -32,14 +32,8 @@ class Block(NamedTuple):
 Blocks: TypeAlias = "RDD[Block]"  # one in each partition, with all of its people's ratings
 
 
-def places_of(films: Films, among: Films) -> Array:
-    """Each film's row in another catalogue, or -1."""
-    rows = map(among.texts["id"].find, films.text("id"))
-    return np.array([-1 if row is None else row for row in rows], np.int32)
-
-
 def renumbered(blocks: Blocks, old: Films, new: Films) -> Blocks:
-    places = places_of(old, new)
+    places = new.rows_of(old)
 
     def renumber(block: Block) -> Block:
         people = block.people.renumbered(places)
@@ -68,31 +62,34 @@ def overlay_of(films: Films, changes: Changes, learnt: Arrays) -> Overlay:
 
 def changed(blocks: Blocks, changes: Changes, overlay: Overlay) -> Blocks:
     """With the live ratings, and without the erased people."""
-    told = changes.ratings()
+    live_ratings = changes.ratings()
     erased = changes.erased()
-    if not told and not erased:
+    if not live_ratings and not erased:
         return blocks
-    raters = list({rating.person for rating in told})
+    raters = list({rating.person for rating in live_ratings})
     partitions = lots(raters) % blocks.getNumPartitions()
     homes = dict(zip(raters, partitions.tolist(), strict=True))  # for those whom no source has
 
     def holders(at: int, own: Iterable[Block]) -> Iterator[tuple[str, int]]:
         return ((name, at) for block in own for name in block.people.people if name in homes)
 
-    homes = homes | dict(blocks.mapPartitionsWithIndex(holders).collect() if told else ())
+    if live_ratings:
+        homes = homes | dict(blocks.mapPartitionsWithIndex(holders).collect())
     # Of the overlay, only these films' rows travel to the executors.
-    rows = cast(Overlay, SimpleNamespace(row={rating.film: overlay.row(rating.film) for rating in told}.get))
+    rows = {rating.film: overlay.row(rating.film) for rating in live_ratings}
+    shipped = cast(Overlay, SimpleNamespace(row=rows.get))
 
     def change(at: int, own: Iterable[Block]) -> Iterator[Block]:
-        theirs = [rating for rating in told if homes[rating.person] == at]
-        return (Block(everyone(people, theirs, erased, rows), faults) for people, faults in own)
+        theirs = [rating for rating in live_ratings if homes[rating.person] == at]
+        return (Block(everyone(people, theirs, erased, shipped), faults) for people, faults in own)
 
     return blocks.mapPartitionsWithIndex(change)
 
 
 def in_order(people: Ratings) -> Ratings:
     """By id, as a local build has them."""
-    return people.take(np.array([people.people.find(name) for name in events.in_order(set(people.people))], int))
+    ids = events.in_order(set(people.people))
+    return people.take(np.array([people.people.find(id) for id in ids], int))
 
 
 def remarks(faults: Counter[str]) -> list[str]:

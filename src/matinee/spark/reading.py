@@ -35,13 +35,13 @@ from matinee.spark import is_frame, is_url
 from matinee.spark.people import Block, Blocks
 from matinee.spark.transit import address, lasting_folder, packed, unpacked
 
-MARKS = 10_000  # the commonest rating cells, which settle the scale
+MAX_RATING_CELLS = 10_000  # the commonest rating cells, which settle the scale
 REPEATS = "repeats of a person and film were merged: the latest rating counts"
 AROUND_ID = r"(?U)^\s+|([.,]0+)?\s*$"  # what the reader may take off an id: all its spellings must meet in a partition
 
 
 @dataclass
-class Reading:
+class TablePlan:
     """What an executor must know to read its piece of a table as if it had seen the whole."""
 
     path: str
@@ -70,13 +70,14 @@ def read(
     engine = SparkEngine(spark, ReadOptions.of(reading))
     local = [engine.stand_in(at, source) for at, source in enumerate(given)]
     dataset = catalogue.read(local, reading, engine)
-    total = sum(each.size for each in engine.readings)
+    total = sum(plan.size for plan in engine.plans)
     if not total:
         raise MatineeError("There are no ratings in these sources, and so no work for Spark. Leave out --engine.")
-    size = max(spark.sparkContext.defaultParallelism, math.ceil(total / partitions.BLOCK))
+    partition_count = max(spark.sparkContext.defaultParallelism, math.ceil(total / partitions.BLOCK))
     rows = reduce(lambda ours, more: ours.unionByName(more, allowMissingColumns=True), engine.frames)
-    readings = spark.sparkContext.broadcast(engine.readings)
-    cells = rows.repartition(size, "person").mapInArrow(lambda rows: _read(rows, readings.value), "block binary")
+    plans = spark.sparkContext.broadcast(engine.plans)
+    by_person = rows.repartition(partition_count, "person")
+    cells = by_person.mapInArrow(lambda batches: _read(batches, plans.value), "block binary")
     blocks = cells.rdd.mapPartitions(lambda rows: [_block(next(iter(rows)).block)])
     return replace(dataset, sources=list(map(catalogue.name_of, given))), blocks
 
@@ -88,7 +89,7 @@ class SparkEngine(catalogue.Engine):
         self.wholes: dict[int, tuple[str, DataFrame]] = {}  # by source, where the driver has only the first rows
         self.opened: dict[str, tuple[str, DataFrame]] = {}  # by the driver's view
         self.frames: list[DataFrame] = []
-        self.readings: list[Reading] = []
+        self.plans: list[TablePlan] = []
 
     def stand_in(self, at: int, source: Any) -> Any:
         """What the driver opens for a source: of ratings that only Spark can read, the first rows."""
@@ -114,7 +115,7 @@ class SparkEngine(catalogue.Engine):
     def tally(self, roles: Roles) -> Tally:
         _, frame = self._open(roles)
         cells = frame.groupBy(sql.trim(_cell(roles, "rating").cast("string"))).count()
-        return {text: count for text, count in cells.orderBy(sql.desc("count")).take(MARKS) if text}
+        return {text: count for text, count in cells.orderBy(sql.desc("count")).take(MAX_RATING_CELLS) if text}
 
     def load(self, roles: Roles, report: list[str], scale: Scale | None) -> events.Events:
         """Only the films of a table of ratings come to the driver, with one row each."""
@@ -139,7 +140,7 @@ class SparkEngine(catalogue.Engine):
         row = sql.struct(*(_name(table, column) for column in header), sql.monotonically_increasing_id().alias("line"))
         self.frames.append(frame.select(user.alias("person"), row.alias(f"t{len(self.frames)}")))
         sample = {column: table.sample[column] for column in header}
-        self.readings.append(Reading(path, size, fields, roles.reading, header, sample, scale))
+        self.plans.append(TablePlan(path, size, fields, roles.reading, header, sample, scale))
         report.append(f"{path}: Spark read {size:,} rows.")
         report.append(replace(roles, table=found.part.table).described(scale))
         if not table.origin:
@@ -173,14 +174,14 @@ class SparkEngine(catalogue.Engine):
         films = films.drop_columns("size")
         columns = [table.columns[int(name[1:])] for name in films.column_names]
         header = {column: table.heading(column) for column in columns}
-        reading = Reading(table.path, size, fields, roles.reading, header, table.sample, None)
+        plan = TablePlan(table.path, size, fields, roles.reading, header, table.sample, None)
         with opened([films]) as (listed,):
-            return events.load(reading.roles(listed), [], Scale(5)), size
+            return events.load(plan.roles(listed), [], Scale(5)), size
 
     def join(self, tables: Sequence[events.Events], rows: Sequence[Array], report: list[str]) -> Ratings:
-        for reading, table, own in zip(self.readings, tables, rows, strict=True):
-            reading.rows = dict(zip(table.names, own.tolist(), strict=True))
-            reading.prefix = table.people[0]
+        for plan, table, own in zip(self.plans, tables, rows, strict=True):
+            plan.rows = dict(zip(table.names, own.tolist(), strict=True))
+            plan.prefix = table.people[0]
         return Ratings.of([])
 
     def _open(self, roles: Roles) -> tuple[str, DataFrame]:
@@ -192,17 +193,21 @@ class SparkEngine(catalogue.Engine):
         return self.opened[table.view]
 
     def _frame(self, table: Table) -> DataFrame:
-        if not (origin := table.origin):  # the driver has had to read it whole, so it is small
+        origin = table.origin
+        if not origin:  # the driver has had to read it whole, so it is small
             return self.spark.createDataFrame(table.db.sql(f"FROM {table.view}").to_arrow_table())
         path = origin.path
         if origin.temporary:
-            path = shutil.copyfile(path, lasting_folder() / f"ratings{table.text.packing if table.text else ''}")
-        if not (layout := origin.layout):
+            suffix = table.text.packing if table.text else ""
+            path = shutil.copyfile(path, lasting_folder() / f"ratings{suffix}")
+        layout = origin.layout
+        if not layout:
             return self.spark.read.parquet(address(path))
         names = [f"c{at}" for at in range(len(table.columns))]
         how = {"sep": layout.separator, "quote": layout.quote, "escape": layout.quote or "\0", "nullValue": "\\N"}
         reader = self.spark.read.options(**how, header=layout.skip > 0, columnNameOfCorruptRecord="broken")
-        frame = reader.csv(address(path), ", ".join(f"{name} string" for name in [*names, "broken"]))
+        schema = ", ".join(f"{name} string" for name in [*names, "broken"])
+        frame = reader.csv(address(path), schema)
         return frame.select([sql.when(sql.isnull("broken"), sql.col(name)) for name in names])
 
 
@@ -228,25 +233,27 @@ def _cell(roles: Roles, name: str) -> Column:
     return sql.col(_name(roles.table, roles.column(name)))
 
 
-def _read(batches: Iterable[pa.RecordBatch], readings: Sequence[Reading]) -> Iterator[pa.RecordBatch]:
+def _read(batches: Iterable[pa.RecordBatch], plans: Sequence[TablePlan]) -> Iterator[pa.RecordBatch]:
     """On an executor: one partition's rows, through the reader that a local build uses."""
     batches = list(batches)
     tables = []
     rows = []
     faults = Counter[str]()
-    for at, reading in enumerate(readings if batches else ()):
-        piece = pa.Table.from_struct_array(pa.chunked_array(batch[f"t{at}"] for batch in batches).drop_null())
+    for at, plan in enumerate(plans if batches else ()):
+        column = pa.chunked_array(batch[f"t{at}"] for batch in batches)
+        piece = pa.Table.from_struct_array(column.drop_null())
         with opened([piece.sort_by("line").drop_columns("line")]) as (table,):
-            found = events.load(reading.roles(table), [], reading.scale)
-        if unknown := set(found.names) - reading.rows.keys():
-            raise MatineeError(f"{reading.path} changed while it was read: {min(unknown)!r} is new. Try again.")
+            found = events.load(plan.roles(table), [], plan.scale)
+        if unknown := set(found.names) - plan.rows.keys():
+            raise MatineeError(f"{plan.path} changed while it was read: {min(unknown)!r} is new. Try again.")
         times = found.columns["times"]
         faults["rows without a person, a film, or a valid rating or viewing were skipped"] += len(piece) - len(times)
-        if not reading.fields.keys().isdisjoint(TIMES):
+        if not plan.fields.keys().isdisjoint(TIMES):
             faults["ratings have no readable date"] += int((times == 0).sum())
-        tables.append(replace(found, people=[reading.prefix + name for name in found.people]))
-        rows.append(np.array([reading.rows[name] for name in found.names], np.int32))
-        of_films = int((rows[-1][found.columns["films"]] >= 0).sum())
+        tables.append(replace(found, people=[plan.prefix + name for name in found.people]))
+        film_rows = np.array([plan.rows[name] for name in found.names], np.int32)
+        rows.append(film_rows)
+        of_films = int((film_rows[found.columns["films"]] >= 0).sum())
         faults["ratings of series or of doubtful titles were skipped"] += len(times) - of_films
         faults[REPEATS] += of_films
     people = ratings_of(tables, rows, [])

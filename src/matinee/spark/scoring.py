@@ -33,8 +33,8 @@ from matinee.store.folder import token
 from matinee.store.live import Live, View
 from matinee.store.live.populations import as_in_library
 
-COLUMNS = "user string, rank int, id {}, title string, year int, score float"
-ROWS = 2**16  # written at a time, roughly
+SCHEMA = "user string, rank int, id {}, title string, year int, score float"
+BATCH_ROWS = 2**16  # written at a time, roughly
 
 
 def write_lists(
@@ -79,7 +79,8 @@ def write_lists(
             selection=Selection(selection.allowed, selection.whole),
         )
         cells = spark.createDataFrame(blocks.map(lambda block: (packed(block.people.arrays()),)), "block binary")
-        lists = cells.mapInArrow(score, COLUMNS.format("bigint" if _numbered(fitted.films) else "string"))
+        id_type = "bigint" if _has_integer_ids(fitted.films) else "string"
+        lists = cells.mapInArrow(score, SCHEMA.format(id_type))
         lists.write.parquet(place, mode)
     finally:
         blocks.unpersist()
@@ -90,7 +91,8 @@ def _destination(output: str | os.PathLike[str]) -> tuple[str, str]:
     """Spark's address for it, and a mode that replaces nothing."""
     if is_url(output):
         return str(output), "error"
-    if (path := Path(output).expanduser()).exists() and (not path.is_dir() or any(path.iterdir())):
+    path = Path(output).expanduser()
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise MatineeError(f"{path} is not an empty folder, and is left alone. Choose a new folder for the lists.")
     return address(path, to_read=False), "append"
 
@@ -121,24 +123,25 @@ def _lists(
 ) -> Iterator[pa.RecordBatch]:
     fitted = replace(load(), withdrawn=withdrawn)
     films = fitted.films
-    ids = pa.array(films.text("id")).cast(pa.int64() if _numbered(films) else pa.string())
+    ids = pa.array(films.text("id")).cast(pa.int64() if _has_integer_ids(films) else pa.string())
     years = pa.array(films.number("year"), from_pandas=True).cast(pa.int32())
     facts = pa.record_batch({"id": ids, "title": films.text("title"), "year": years})
     for cell in (cell for batch in batches for cell in batch["block"].to_pylist()):
         every = recommend_to_all(fitted, Ratings.load(unpacked(cell)), options, selection)
-        while lists := list(islice(every, ROWS // options.n + 1)):
+        while lists := list(islice(every, BATCH_ROWS // options.n + 1)):
             yield _rows(lists, facts)
 
 
 def _rows(lists: Sequence[Picks], facts: pa.RecordBatch) -> pa.RecordBatch:
-    """In the order of COLUMNS."""
+    """In the order of SCHEMA."""
     lengths = [len(picks) for picks in lists]
-    users = pa.array([picks.subject for picks in lists]).take(np.arange(len(lists)).repeat(lengths))
+    owners = np.arange(len(lists)).repeat(lengths)
+    users = pa.array([picks.subject for picks in lists]).take(owners)
     ranks = np.concatenate([np.arange(1, length + 1, dtype=np.int32) for length in lengths])
     listed = facts.take(np.concatenate([picks.rows for picks in lists]))
     scores = np.concatenate([picks.scores for picks in lists], dtype=np.float32)
     return pa.record_batch([users, ranks, *listed.columns, scores], ["user", "rank", *facts.column_names, "score"])
 
 
-def _numbered(films: Films) -> bool:
+def _has_integer_ids(films: Films) -> bool:
     return films.numeric_ids and all(map(str.isdecimal, films.text("id")))

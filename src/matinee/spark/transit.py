@@ -12,11 +12,14 @@ import numpy as np
 
 from matinee.data.arrays import Arrays
 
+GLOB_CHARACTER = re.compile(r"[][{}*?\\]")
+
 
 def packed(arrays: Arrays) -> bytes:
     """As one cell, which passes between a data frame and an RDD far quicker than rows do."""
     named: Any = arrays
-    np.savez(cell := io.BytesIO(), **named)
+    cell = io.BytesIO()
+    np.savez(cell, **named)
     return cell.getvalue()
 
 
@@ -26,11 +29,14 @@ def unpacked(cell: bytes) -> dict[str, Any]:
 
 def lasting_folder() -> Path:
     """It stays until Python exits, since an executor that joins late asks for every file of its session."""
-    atexit.register(shutil.rmtree, folder := mkdtemp(prefix="matinee-"), ignore_errors=True)
+    folder = mkdtemp(prefix="matinee-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return Path(folder)
 
 
 def address(path: Path, to_read: bool = True) -> str:
     """On the machines' own disks, whatever Spark's default file system is. Spark reads a path as a pattern."""
     text = path.expanduser().absolute().as_posix()
-    return "file:///" + (re.sub(r"[][{}*?\\]", r"\\\g<0>", text) if to_read else text).lstrip("/")
+    if to_read:
+        text = GLOB_CHARACTER.sub(r"\\\g<0>", text)
+    return "file:///" + text.lstrip("/")

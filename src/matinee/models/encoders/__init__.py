@@ -41,13 +41,14 @@ def carry(arrays: Arrays, old: Films, new: Films, notes: list[str]) -> Arrays:
     carried = add_prefix("encoded", strip_prefix("encoded", arrays))
     if not carried:
         return carried
-    old_rows = np.array([-1 if row is None else row for row in map(old.texts["id"].find, new.text("id"))])
+    old_rows = old.rows_of(new)
     for name in carried:
         if name.endswith(".vectors"):
             carried[name] = resized(carried[name], len(old) + 1)[old_rows]  # -1 takes the row of zeros
     if f"{meaning.ENCODED}.vectors" in carried:
-        rows = [row for row, was in enumerate(old_rows.tolist()) if was < 0 or meaning.differs(old[was], new[row])]
-        meaning.read_again(carried, new.take(np.array(rows, int)), np.array(rows, int), notes)
+        is_changed = [was < 0 or meaning.differs(old[was], new[row]) for row, was in enumerate(old_rows.tolist())]
+        rows = np.flatnonzero(is_changed)
+        meaning.read_again(carried, new.take(rows), rows, notes)
     return carried
 
 

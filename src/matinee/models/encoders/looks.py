@@ -18,10 +18,11 @@ from matinee.models.relations import unit
 
 DEFAULT = "facebook/dinov2-small"
 ENCODED = "encoded.looks"
-SIDE = 224  # pixels
+IMAGE_SIZE = 224  # pixels
 FRAMES = 8  # of a trailer
-MEAN, SPREAD = np.array([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], np.float32)  # ImageNet's
-BLANK = 0.02  # a frame whose pixels vary less is a fade or a gap
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406], np.float32)
+IMAGENET_STD = np.array([0.229, 0.224, 0.225], np.float32)
+BLANK_STD = 0.02  # a frame whose pixels vary less is a fade or a gap
 
 
 class Looks(VectorModel):
@@ -56,19 +57,22 @@ def trailer(path: Path) -> Iterator[Any]:
     with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as video:
         video.streams.video[0].thread_type = "AUTO"
         for share in np.linspace(0.1, 0.9, FRAMES):
-            video.seek(time := (video.start_time or 0) + int(share * (video.duration or 0)))
-            if frame := next((f for f in video.decode(video=0) if (f.time or 0) * av.time_base >= time), None):
+            time = (video.start_time or 0) + int(share * (video.duration or 0))
+            video.seek(time)  # lands on the key frame before
+            later = (frame for frame in video.decode(video=0) if (frame.time or 0) * av.time_base >= time)
+            if frame := next(later, None):
                 yield frame.to_image()
 
 
 def pixels(field: str, path: Path) -> list[Array]:
     """Nothing, if the file cannot be read."""
     try:
-        images = (poster if field == "poster" else trailer)(path)
-        scaled = [np.asarray(image.convert("RGB").resize((SIDE, SIDE)), np.float32) / 255 for image in images]
+        images = poster(path) if field == "poster" else trailer(path)
+        resized = (image.convert("RGB").resize((IMAGE_SIZE, IMAGE_SIZE)) for image in images)
+        scaled = [np.asarray(image, np.float32) / 255 for image in resized]
     except Exception:  # a damaged file raises whatever its decoder likes
         return []
-    return [image for image in scaled if image.std((0, 1)).max() > BLANK] or scaled
+    return [image for image in scaled if image.std((0, 1)).max() > BLANK_STD] or scaled
 
 
 def read(films: Films, model: str, notes: list[str]) -> Array:
@@ -86,18 +90,21 @@ def read(films: Films, model: str, notes: list[str]) -> Array:
 
     def encode(content: str) -> Array:
         _, field, path = sources[content]
-        if not (images := pixels(field, path)):
+        images = pixels(field, path)
+        if not images:
             return np.zeros(0)
+        batch = torch.from_numpy((np.stack(images) - IMAGENET_MEAN) / IMAGENET_STD)
         try:
-            seen = network(pixel_values=torch.from_numpy((np.stack(images) - MEAN) / SPREAD).permute(0, 3, 1, 2))
-            each, _ = unit(seen.pooler_output.flatten(1).numpy())
+            output = network(pixel_values=batch.permute(0, 3, 1, 2))
+            embeddings, _ = unit(output.pooler_output.flatten(1).numpy())
         except (TypeError, ValueError, AttributeError) as error:
             raise MatineeError(f"{model} is not an image model such as {DEFAULT}.") from error
-        mean, _ = unit(each.sum(0, keepdims=True))
+        mean, _ = unit(embeddings.sum(0, keepdims=True))
         return mean.ravel()
 
     encoded = pretrained.cached("Looking at pictures", identity, contents, lambda chunk: list(map(encode, chunk)))
-    vectors, unread = np.zeros((len(films), max(map(len, encoded))), np.float32), []
+    vectors = np.zeros((len(films), max(map(len, encoded))), np.float32)
+    unread = []
     for (row, _, path), vector in zip(files, encoded, strict=True):
         if len(vector):
             vectors[row] += vector

@@ -18,7 +18,7 @@ from matinee.models.words import WordCounts
 
 DIMENSIONS = 48
 OVERSAMPLING = 16
-SAMPLE = 10_000  # the best-known films with a description teach
+SAMPLE = 10_000  # the basis is fitted on this many of the best-known films with a description
 MAX_STEMS = 20_000
 MIN_SIZE = 4  # films and stems, below which there are no topics
 # What a word counts for in each field. A film with only genres has no description.
@@ -47,8 +47,10 @@ class LSA(VectorModel):
             return {}
         idf = np.log(1 + sample.shape[0] / document_frequency[kept]).astype(np.float32)
         tfidf = (sample[:, kept] * idf).tocsr()
-        tfidf = (tfidf / np.sqrt(tfidf.power(2).sum(1) + np.float32(1e-9))[:, None]).tocsr()
-        basis = main_directions(tfidf, min(DIMENSIONS + OVERSAMPLING, tfidf.shape[0] // 2))[:, :DIMENSIONS]
+        norms = np.sqrt(tfidf.power(2).sum(1) + np.float32(1e-9))
+        tfidf = (tfidf / norms[:, None]).tocsr()
+        rank = min(DIMENSIONS + OVERSAMPLING, tfidf.shape[0] // 2)
+        basis = main_directions(tfidf, rank)[:, :DIMENSIONS]
         projection = (basis * idf[:, None]).astype(np.float16)
         centre = unit(tfidf @ basis)[0].mean(0)
         vectors = _embed(frequencies[:, kept], projection, centre)
@@ -66,8 +68,9 @@ class LSA(VectorModel):
         stems, frequencies = _term_frequencies(counted)
         known = Texts(**strip_prefix("stems", self.arrays))
         shared = [(at, place) for at, stem in enumerate(stems) if (place := known.find(stem)) is not None]
-        here, there = np.array(shared, int).reshape(-1, 2).T
-        vectors = _embed(frequencies[:, here], self.arrays["projection"][there], self.arrays["centre"])
+        fresh_stems, known_stems = np.array(shared, int).reshape(-1, 2).T
+        projection = self.arrays["projection"][known_stems]
+        vectors = _embed(frequencies[:, fresh_stems], projection, self.arrays["centre"])
         return {"unit_vectors": update.merged(self.vectors, vectors)}
 
     @property
@@ -91,7 +94,8 @@ def _term_frequencies(words: WordCounts) -> tuple[list[str], Any]:
         table = words.counts(field)
         lengths = np.diff(table.indptr)
         described |= (lengths > 0) & (field in DESCRIBING)
-        values = weight * (1 + np.log(table.data, dtype=np.float32)) * described.repeat(lengths)
+        sublinear_tf = 1 + np.log(table.data, dtype=np.float32)
+        values = weight * sublinear_tf * described.repeat(lengths)
         frequencies += Sparse(table.indptr, stem_of_word[table.indices], values).to_scipy(len(stems))
     return stems, frequencies
 

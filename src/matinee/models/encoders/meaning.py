@@ -22,8 +22,8 @@ DIMENSIONS = 64  # principal components for the rankers, where each costs every 
 SAMPLE = 20_000  # films, from which those are found
 MAX_TOPICS = 20
 # What each passage counts for beside the plot.
-LABELS = 0.7
-LONG_TEXTS = {"reviews": 0.6, "dialogue": 0.4}
+LABELS_WEIGHT = 0.7
+LONG_TEXT_WEIGHTS = {"reviews": 0.6, "dialogue": 0.4}
 PASSAGES = 4  # taken from a long text
 PASSAGE_WORDS = 100
 SIGNAL = Signal(
@@ -39,15 +39,19 @@ SIGNAL = Signal(
 
 def passages(film: Film) -> Iterator[tuple[str, float]]:
     """Texts and their weights; none for a film with only a title and genres. Read apart, labels do not drown a plot."""
-    topics = ", ".join([*dict.fromkeys(film.values("keywords") + film.values("tags"))][:MAX_TOPICS])
-    if plot := film.text("overview") or film.text("tagline"):
+    keywords = list(dict.fromkeys(film.values("keywords") + film.values("tags")))
+    topics = ", ".join(keywords[:MAX_TOPICS])
+    plot = film.text("overview") or film.text("tagline")
+    if plot:
         yield plot, 1
     if plot or topics:
-        yield ". ".join(filter(None, (film.title, ", ".join(film.values("genres")), topics))), LABELS
-    for field, weight in LONG_TEXTS.items():
+        labels = (film.title, ", ".join(film.values("genres")), topics)
+        yield ". ".join(filter(None, labels)), LABELS_WEIGHT
+    for field, weight in LONG_TEXT_WEIGHTS.items():
         words = film.text(field).split()
         count = min(PASSAGES, math.ceil(len(words) / PASSAGE_WORDS))
-        for first in (len(words) * each // count for each in range(count)):
+        for passage in range(count):
+            first = len(words) * passage // count
             yield " ".join(words[first : first + PASSAGE_WORDS]), weight / count
 
 
@@ -96,7 +100,8 @@ class Meaning(VectorModel):
             return {}
         sample = vectors[np.flatnonzero(vectors.any(1))[:SAMPLE]]
         centre = sample.sum(0) / (len(sample) + 1)  # as if with an empty film, so that a lone film keeps a direction
-        _, weakest_first = np.linalg.eigh((sample - centre).T @ (sample - centre))
+        centred = sample - centre
+        _, weakest_first = np.linalg.eigh(centred.T @ centred)
         projection = weakest_first[:, ::-1][:, :DIMENSIONS].copy()
         reduced = _reduce(vectors, projection, centre)
         return {"centre": centre, "projection": projection, "unit_vectors": reduced, **cls.fit_index(vectors)}
@@ -135,7 +140,8 @@ class MeaningSearch:
             meaning = self.fitted.cached(Meaning)
             query = self.sentences.encode(text)
             rows, cosines = meaning.near(query, allowed, k, also)
-            closeness[rows] = (cosines - max(0, meaning.arrays["centre"] @ query)).clip(0)
+            baseline = max(0, meaning.arrays["centre"] @ query)
+            closeness[rows] = (cosines - baseline).clip(0)
         return closeness
 
 

@@ -18,6 +18,7 @@ EXTRAS = {
     "meaning": {"onnxruntime": "onnxruntime", "tokenizers": "tokenizers", "huggingface_hub": "huggingface_hub"},
     "media": {"torch": "torch", "transformers": "transformers", "av": "av", "pillow": "PIL"},
 }
+STORED_DTYPE = "<f2"
 CHUNK = 64  # inputs between saves, so that a stopped build loses little
 
 
@@ -31,7 +32,8 @@ def require(extra: str, purpose: str) -> None:
 
 def located(model: str) -> str:
     """A folder's full path, so that it means the same from anywhere; else the name."""
-    return str(folder.resolve()) if (folder := Path(model).expanduser()).is_dir() else model
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else model
 
 
 def digest(*paths: Path) -> str:
@@ -47,7 +49,8 @@ def cached(label: str, model: str, contents: Sequence[str], encode: Callable[[li
     import sqlite3
 
     keys = {content: hashlib.sha256(f"{model}\0{content}".encode()).digest() for content in contents}
-    path, found = home() / "vectors.db", {}
+    found = {}
+    path = home() / "vectors.db"
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with closing(sqlite3.connect(path, timeout=60)) as cache:
@@ -58,9 +61,11 @@ def cached(label: str, model: str, contents: Sequence[str], encode: Callable[[li
             new = [content for content in keys if content not in found]
             for first in track(label, range(0, len(new), CHUNK)):
                 chunk = new[first : first + CHUNK]
-                found |= zip(chunk, (vector.astype("<f2").tobytes() for vector in encode(chunk)), strict=True)
+                for content, vector in zip(chunk, encode(chunk), strict=True):
+                    found[content] = vector.astype(STORED_DTYPE).tobytes()
+                rows = [(keys[content], found[content]) for content in chunk]
                 with cache:
-                    cache.executemany("REPLACE INTO vectors VALUES (?, ?)", [(keys[c], found[c]) for c in chunk])
+                    cache.executemany("REPLACE INTO vectors VALUES (?, ?)", rows)
     except sqlite3.Error as error:
         raise MatineeError(f"Cannot use the cache of vectors at {path}: {error}. It is safe to delete.") from error
-    return [np.frombuffer(found[content], "<f2") for content in contents]
+    return [np.frombuffer(found[content], STORED_DTYPE) for content in contents]

@@ -13,13 +13,15 @@ from matinee.models.encoders import pretrained
 DEFAULT = "Xenova/all-MiniLM-L6-v2"
 SAME_AS_DEFAULT = ("all-MiniLM-L6-v2", "sentence-transformers/all-MiniLM-L6-v2")
 WEIGHTS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
-TOKENS = 256
+MAX_TOKENS = 256
+TEXTS_PER_TASK = 4
 
 
 def _file(model: str, revision: str | None, names: tuple[str, ...]) -> Path:
     """The first of these files that the model has. The hub is asked only if none is on this machine."""
     for name in names:
-        if (path := Path(model, name)).is_file():
+        path = Path(model, name)
+        if path.is_file():
             return path
     on_hub = names[:2]  # a hub's model keeps its weights under onnx/
     if not Path(model).is_absolute():
@@ -52,7 +54,7 @@ class Sentences:
         self.record = {"model": model, "revision": revision, "digest": pretrained.digest(vocabulary, weights)}
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a text to each core is quicker than all cores on each text
-        truncation = {"max_length": TOKENS, "strategy": "LongestFirst", "stride": 0, "direction": "Right"}
+        truncation = {"max_length": MAX_TOKENS, "strategy": "LongestFirst", "stride": 0, "direction": "Right"}
         try:
             settings = json.loads(vocabulary.read_bytes()) | {"padding": None, "truncation": truncation}
             tokenizer: Any = Tokenizer.from_str(json.dumps(settings))
@@ -78,5 +80,6 @@ class Sentences:
     def encode_all(self, texts: list[str]) -> list[Array]:
         from matinee.kernels.threads import in_parallel
 
-        groups = (texts[first : first + 4] for first in range(0, len(texts), 4))
-        return [vector for done in in_parallel(lambda group: list(map(self.encode, group)), groups) for vector in done]
+        tasks = (texts[first : first + TEXTS_PER_TASK] for first in range(0, len(texts), TEXTS_PER_TASK))
+        encoded = in_parallel(lambda task: list(map(self.encode, task)), tasks)
+        return [vector for vectors in encoded for vector in vectors]

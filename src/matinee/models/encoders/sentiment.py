@@ -12,8 +12,12 @@ from matinee.data.ratings import Ratings
 from matinee.models.encoders import Choice, chosen, pretrained, transformer
 
 DEFAULT = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
-OPENING, ENDING = 64, 128  # tokens read: the verdict is seldom in the middle, where the plot is retold
-WORST, BEST = 1.5, 4.5  # the model can tell good from bad, but not good from great
+# The verdict is seldom in the middle, where the plot is retold.
+HEAD_TOKENS = 64
+TAIL_TOKENS = 128
+# The model can tell good from bad, but not good from great.
+NEGATIVE_STARS = 1.5
+POSITIVE_STARS = 4.5
 
 
 def favour(texts: list[str], model: str = DEFAULT) -> Array:
@@ -29,7 +33,8 @@ def favour(texts: list[str], model: str = DEFAULT) -> Array:
 
     def encode(text: str) -> Array:
         ids = tokenizer(text.encode(errors="replace").decode()).input_ids
-        logits = network(torch.tensor([ids[:OPENING] + ids[OPENING:][-ENDING:]])).logits[0]
+        truncated = ids[:HEAD_TOKENS] + ids[HEAD_TOKENS:][-TAIL_TOKENS:]
+        logits = network(torch.tensor([truncated])).logits[0]
         chance: Array = logits[[labels["positive"], labels["negative"]]].softmax(0)[:1].numpy()
         return chance
 
@@ -40,9 +45,11 @@ def favour(texts: list[str], model: str = DEFAULT) -> Array:
 def judged(dataset: Dataset, model: Choice) -> Dataset:
     """With the reviews counted in the films' `stars` and `votes`, and in their writers' ratings."""
     reviews = dataset.reviews
-    stars, missing = reviews.stars.copy(), np.flatnonzero(np.isnan(reviews.stars))
+    stars = reviews.stars.copy()
+    missing = np.flatnonzero(np.isnan(stars))
     if len(missing) and model:
-        stars[missing] = WORST + (BEST - WORST) * favour([reviews.texts[at] for at in missing], chosen(model, DEFAULT))
+        chances = favour([reviews.texts[at] for at in missing], chosen(model, DEFAULT))
+        stars[missing] = NEGATIVE_STARS + (POSITIVE_STARS - NEGATIVE_STARS) * chances
         dataset.report.append(f"Judged {len(missing):,} reviews without stars by their sentiment.")
     elif len(missing):
         dataset.report.append(f"{len(missing):,} reviews have no stars. To judge them by their words, add --sentiment.")
@@ -57,21 +64,24 @@ def _pooled(films: Films, reviews: Reviews) -> Films:
         return films
     counts = np.bincount(reviews.films[counted], minlength=len(films))
     sums = np.bincount(reviews.films[counted], reviews.stars[counted], len(films))
-    stars, votes = films.number("stars"), np.nan_to_num(films.number("votes"))
+    stars = films.number("stars")
+    votes = np.nan_to_num(films.number("votes"))
     weights = np.where(stars > 0, votes.clip(1), 0)
     pooled = (np.nan_to_num(stars) * weights + sums) / (weights + counts).clip(1)
     numbers = {
-        "stars": np.where(counts, pooled, stars),
-        "votes": np.where(counts, votes + counts, films.number("votes")),
+        "stars": np.where(counts, pooled, stars).astype(np.float32),
+        "votes": np.where(counts, votes + counts, films.number("votes")).astype(np.float32),
     }
-    return replace(films, numbers={**films.numbers, **{name: each.astype("f4") for name, each in numbers.items()}})
+    return replace(films, numbers={**films.numbers, **numbers})
 
 
 def _filled(ratings: Ratings, reviews: Reviews) -> Ratings:
     """Stars that a person gave are never replaced."""
     stars = ratings.stars.copy()
     for name, film, opinion in zip(reviews.people, reviews.films, reviews.stars, strict=True):
-        if name and (person := ratings.people.find(name)) is not None:
+        person = ratings.people.find(name) if name else None
+        if person is not None:
             own = slice(ratings.starts[person], ratings.starts[person + 1])
-            stars[own][(ratings.films[own] == film) & np.isnan(stars[own])] = opinion
+            is_unrated = (ratings.films[own] == film) & np.isnan(stars[own])
+            stars[own][is_unrated] = opinion
     return replace(ratings, stars=stars)
