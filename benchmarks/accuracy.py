@@ -10,11 +10,11 @@ from unittest.mock import patch
 import corpora
 import numpy as np
 import peers
-from matinee.evaluation.trial import Trial
 from timing import show
 
 from matinee.data.options import RecommendOptions
 from matinee.evaluation import metrics
+from matinee.evaluation.refit import FittedSplit
 from matinee.pipeline import lists
 from matinee.pipeline.filters import ItemFilter
 from matinee.pipeline.stars import StarPredictor
@@ -34,27 +34,27 @@ SPLITS = {
 }
 
 
-def trial_of(corpus, split):
-    return Trial.of(corpora.as_fitted(corpus), split, [])
+def refit_on(corpus, split):
+    return FittedSplit.of(corpora.as_fitted(corpus), split, [])
 
 
 @lru_cache(2)
-def first_trial(corpus, split):
-    return trial_of(corpus, corpora.cut(corpus, split))
+def first_refit(corpus, split):
+    return refit_on(corpus, corpora.cut(corpus, split))
 
 
-def top_ten(trial, **settings):
+def top_ten(refit, **settings):
     options = RecommendOptions(**settings)
-    selection = trial.fitted.cached(ItemFilter).select(options, trial.among)
-    top = np.full((len(trial.shown), options.n), -1)
-    for places, picks in zip(top, lists.recommend_to_all(trial.fitted, trial.shown, options, selection), strict=True):
+    selection = refit.fitted.cached(ItemFilter).select(options, refit.among)
+    top = np.full((len(refit.shown), options.n), -1)
+    for places, picks in zip(top, lists.recommend_to_all(refit.fitted, refit.shown, options, selection), strict=True):
         places[: len(picks)] = picks.rows
     return top
 
 
 def ours(corpus, split, seed):
-    trial = trial_of(corpus, corpora.cut(corpus, split, seed))
-    return corpora.ndcg(top_ten(trial, recent=split == "next"), trial.hidden)
+    refit = refit_on(corpus, corpora.cut(corpus, split, seed))
+    return corpora.ndcg(top_ten(refit, recent=split == "next"), refit.hidden)
 
 
 def splits(names, args):
@@ -78,11 +78,11 @@ def rmse(args):
     for corpus in args.data or SMALL:
         rows.append({"data": corpus} | peers.rmse(corpus))
         if not args.peers_only:
-            trial = first_trial(corpus, "random")
-            estimate = trial.fitted.cached(StarPredictor).estimate
-            people = range(len(trial.shown))
-            stars = [estimate(trial.shown.between(at, at + 1), trial.hidden[at].films[None])[0] for at in people]
-            rows[-1]["Matinee"] = metrics.rmse(np.concatenate(stars), trial.hidden)[0]
+            refit = first_refit(corpus, "random")
+            estimate = refit.fitted.cached(StarPredictor).estimate
+            people = range(len(refit.shown))
+            stars = [estimate(refit.shown.between(at, at + 1), refit.hidden[at].films[None])[0] for at in people]
+            rows[-1]["Matinee"] = metrics.rmse(np.concatenate(stars), refit.hidden)[0]
     show("RMSE of predicted stars, random split", rows)
 
 
@@ -90,17 +90,17 @@ def curves(args):
     if args.peers_only:
         return
     corpus = (args.data or SMALL)[0]
-    trial = first_trial(corpus, "random")
+    refit = first_refit(corpus, "random")
     for option, amounts in {"variety": (0, 0.25, 0.5, 1), "obscurity": (-1, 0, 0.25, 0.5, 1)}.items():
         rows = []
         for amount in amounts:
-            top = top_ten(trial, **{option: amount})
+            top = top_ten(refit, **{option: amount})
             rows.append(
                 {
                     f"`--{option}`": str(amount),
-                    "NDCG@10": corpora.ndcg(top, trial.hidden),
-                    "diversity": metrics.diversity(trial.fitted, top).mean(),
-                    "novelty": metrics.novelty(trial.fitted, top).mean(),
+                    "NDCG@10": corpora.ndcg(top, refit.hidden),
+                    "diversity": metrics.diversity(refit.fitted, top).mean(),
+                    "novelty": metrics.novelty(refit.fitted, top).mean(),
                     "films listed": len(np.unique(top)),
                 }
             )

@@ -78,7 +78,7 @@ def cut(corpus, split, seed=0):
 def validation(corpus, split):
     """A split of the same kind, cut from what seed 0 leaves known."""
     outer = cut(corpus, split)
-    return _cut(Dataset(outer.films, outer.known), "random" if split == "fold" else split, VALIDATION_SEED)
+    return _cut(Dataset(outer.films, outer.train), "random" if split == "fold" else split, VALIDATION_SEED)
 
 
 def _cut(dataset, split, seed):
@@ -86,7 +86,7 @@ def _cut(dataset, split, seed):
         return _published_fold(dataset)
     if split.startswith("newcomer "):
         return _newcomers(dataset, int(split.split()[1]), seed)
-    return splits.cut(dataset.films, dataset.ratings, split, seed, TESTED)
+    return splits.make_split(dataset.films, dataset.ratings, split, seed, TESTED)
 
 
 def _published_fold(dataset):

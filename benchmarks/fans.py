@@ -19,6 +19,7 @@ from matinee import building
 from matinee.data.dataset import Dataset
 from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.ratings import Ratings, Taste
+from matinee.evaluation import metrics
 from matinee.evaluation.splits import Split, liked
 from matinee.pipeline import lists
 from matinee.pipeline.filters import ItemFilter
@@ -27,8 +28,6 @@ from matinee.pipeline.stars import StarPredictor
 PANEL = 900  # people
 FAVOURITE, FEWEST_FAVOURITES, NAMED = 4.5, 10, 5
 ASKED, FEWEST_ADMIRERS, KIN = 600, 100, 50  # films
-COMMONEST = 20  # films, whose share of all picks is the sameness
-DISCOUNT = 1 / np.log2(np.arange(10) + 2)
 
 
 class Panel:
@@ -46,7 +45,7 @@ class Panel:
         self.others = ratings.take(np.setdiff1d(np.arange(len(ratings)), drawn))
         self.likes = peers.matrix(ratings, self.films, 4).tocsc()
         self.admirers = np.diff(self.likes.indptr)
-        self.surprise = np.log2(len(ratings) / (self.admirers + 1))
+        self.surprise = metrics.self_information(liked(ratings), len(self.films))
 
         people = self.people
         is_hidden = self._places(np.ones(len(people.films), bool)) < (people.lengths // 5).repeat(people.lengths)
@@ -80,14 +79,10 @@ class Panel:
     def scores(self, top, split, people=slice(None)):
         """NDCG and discovery. A place that holds -1 is a miss."""
         wanted = liked(split.hidden)
-        rows = []
-        for person in np.arange(len(top))[people]:
-            if len(films := wanted[person].films):
-                hits = np.isin(top[person], films) * DISCOUNT
-                best = np.sort(self.surprise[films])[::-1][:10]
-                ideal = DISCOUNT[: len(best)]
-                rows.append((hits.sum() / ideal.sum(), hits @ self.surprise[top[person]] / (best @ ideal)))
-        return "{:.3f} / {:.3f}".format(*np.mean(rows, 0))
+        judged = np.intersect1d(np.arange(len(top))[people], np.flatnonzero(wanted.lengths))
+        wanted = wanted.take(judged)
+        ndcg = metrics.accuracy(top[judged], wanted)["ndcg"].mean()
+        return f"{ndcg:.3f} / {metrics.discovery(top[judged], wanted, self.surprise).mean():.3f}"
 
     def for_people(self, recommend):
         """`recommend` gives the top ten films of each of some people."""
@@ -98,7 +93,7 @@ class Panel:
             "history": self.scores(recommend(self.history.shown), self.history),
             "newcomer": self.scores(top, self.newcomer),
             "niche": self.scores(top, self.newcomer, niche),
-            "same": np.sort(np.bincount(top[top >= 0]))[-COMMONEST:].sum() / top.size,
+            "same": metrics.sameness(top),
             "themed": self.kin_share(recommend(self.themes)),
         }
 

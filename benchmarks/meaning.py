@@ -77,7 +77,7 @@ def inputs(args):
         "poster": {int(path.stem) for path in (DATA / "media/posters").iterdir()},
     }
     trials = [(each, field) for name, (base, field) in INPUTS.items() for each in (base, (*base, name))]
-    pairs, figures = pd.read_csv(DATA / "judgements/similar-pairs.csv"), {trial: {} for trial in trials}
+    pairs, figures = pd.read_csv(DATA / "judgements/similar-pairs.csv"), {refit: {} for refit in trials}
     for chosen in dict.fromkeys(each for each, _ in trials):
         fields = [field for each, field in figures if each == chosen]
         library = build(ratings_of(SMALL), chosen)

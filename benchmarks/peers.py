@@ -28,7 +28,7 @@ def matrix(ratings, films, least=0):
 
 def ease(split, least, l2, debias=0):
     """Steck 2019, solved in the smaller of its two dimensions, with scores over each film's admirers to `debias`."""
-    known = matrix(split.known, split.films, least)
+    known = matrix(split.train, split.films, least)
     shown = matrix(split.shown, split.films, least)
     people, films = known.shape
     if people < films:
@@ -45,28 +45,28 @@ def ials(split, least, **settings):
     from irspack import IALSRecommender
 
     with redirect_stdout(io.StringIO()):  # its progress bar
-        known = matrix(split.known, split.films, least)
+        known = matrix(split.train, split.films, least)
         model = IALSRecommender(known, train_epochs=12, n_threads=1, **settings).learn()
     return model.get_score_cold_user(matrix(split.shown, split.films, least))
 
 
 def autoencoder(split, least, **settings):
     shown = matrix(split.shown, split.films, least)
-    return neural.autoencoder(matrix(split.known, split.films, least), shown, **settings)
+    return neural.autoencoder(matrix(split.train, split.films, least), shown, **settings)
 
 
 def sasrec(split, least, **settings):
-    return neural.sasrec(split.known, split.shown, len(split.films), least, **settings)
+    return neural.sasrec(split.train, split.shown, len(split.films), least, **settings)
 
 
 def popular(split, least):
-    counts = np.asarray(matrix(split.known, split.films, least).sum(0))
+    counts = np.asarray(matrix(split.train, split.films, least).sum(0))
     return np.broadcast_to(counts, (len(split.shown), counts.size))
 
 
 def recently_popular(split, least, months):
     """A rating counts half for every so many months between it and the person's latest."""
-    kept = split.known.where(~(split.known.stars < least))
+    kept = split.train.where(~(split.train.stars < least))
     when, rows = np.unique(kept.times // MONTH, return_inverse=True)
     counts = sparse.csr_matrix((np.ones(len(rows)), (rows, kept.films)), (len(when), len(split.films)))
     latest = split.shown.times[split.shown.starts[1:] - 1].astype(int) // MONTH
@@ -115,7 +115,7 @@ def tuned(peer, corpus, split, seed=0):
 
     def tune():
         validation = corpora.validation(corpus, split)
-        distinct = [each for each in choices if each["least"] == 4 or (validation.known.stars < 4).any()]
+        distinct = [each for each in choices if each["least"] == 4 or (validation.train.stars < 4).any()]
         return max(distinct, key=lambda settings: ndcg(peer, settings, validation))
 
     settings = cached(f"{peer} {corpus} {split} settings", tune, choices)
@@ -128,7 +128,7 @@ def rmse(corpus):
     import surprise
 
     def error(model, split):
-        known, hidden = (corpora.as_frame(split.films, part).iloc[:, :3] for part in (split.known, split.hidden))
+        known, hidden = (corpora.as_frame(split.films, part).iloc[:, :3] for part in (split.train, split.hidden))
         scale = surprise.Reader(rating_scale=(known.rating.min(), known.rating.max()))
         model.fit(surprise.Dataset.load_from_df(known, scale).build_full_trainset())
         return float(surprise.accuracy.rmse(model.test(list(hidden.itertuples(index=False))), verbose=False))
