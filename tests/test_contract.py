@@ -7,7 +7,7 @@ from planted import world
 
 import matinee
 from matinee import building
-from matinee.pipeline.methods import RECOMMEND, SIMILAR
+from matinee.pipeline.methods import IMPERSONAL, RECOMMEND, SIMILAR
 from matinee.store.formats import is_data
 
 FILMS, RATINGS = planted.films(), planted.ratings()
@@ -117,11 +117,11 @@ def test_recommend_finds_the_persons_world(library, method):
         if method == "popular":
             counts = RATINGS.movieId.value_counts().drop(list(seen(person)))
             assert counts[ids(picks)].tolist() == counts.iloc[:3].tolist()
-        else:
+        elif method not in IMPERSONAL:
             assert [world(id) for id in ids(picks)] == [world(person)] * 3
 
 
-@pytest.mark.parametrize("method", [method for method in RECOMMEND if method != "popular"])
+@pytest.mark.parametrize("method", [method for method in RECOMMEND if method not in IMPERSONAL])
 def test_a_stranger_is_understood(library, method):
     picks = library.recommend(like=[2, 6, 10], dislike=[3], method=method, n=5)
     assert [world(id) for id in ids(picks)] == [2] * 5

@@ -17,8 +17,8 @@ from matinee.data.options import Filters, RecommendOptions, SearchOptions, Simil
 from matinee.data.picks import Picks
 from matinee.data.ratings import Taste
 from matinee.data.reading import ReadOptions
-from matinee.data.reasons import counted, listed
-from matinee.data.typed import Some, each, typed
+from matinee.data.reasons import listed
+from matinee.data.typed import Some, each, typed, typed_with
 from matinee.data.vectors import FilmVectors, SimilarityMatrix, Working
 from matinee.models.fitted import Fitted
 from matinee.models.registry import signature
@@ -72,21 +72,31 @@ class Library:
         """The film that a name means. If it might have meant another, a line is added to `notes`."""
         return self.question(notes).film(name)
 
-    @typed
-    def similar(self, film: FilmName, *, profile: str | None = None, **options: Any) -> Picks:
-        """Films like this one, within the age limit of any profile. The options are those of `SimilarOptions`."""
-        asked, question = SimilarOptions(**options), self.question()
+    @typed_with(SimilarOptions)
+    def similar(
+        self,
+        film: FilmName,
+        *,
+        profile: str | None = None,
+        user: object | None = None,
+        taste: Taste | None = None,
+        **options: Any,
+    ) -> Picks:
+        """Films like this one. For a person, they lean to that taste and leave out what was seen."""
+        asked = SimilarOptions(**options)
+        question = self.question()
         row = question.film(film).row
-        selection = question.select(asked, people=[question.profile(profile)] if profile else ())
-        return question.noted(lists.similar(question.fitted, row, asked, selection))
+        person = question.person(asked, profile, user, taste)
+        selection = question.select(asked, people=each(person))
+        return question.noted(lists.similar(question.fitted, row, asked, selection, person))
 
-    @typed
+    @typed_with(SimilarOptions)
     def similar_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every film."""
         asked, question = SimilarOptions(**options), self.question(notes)
         return lists.similar_to_all(question.fitted, asked, question.select(asked))
 
-    @typed
+    @typed_with(RecommendOptions)
     def recommend(
         self,
         *,
@@ -112,17 +122,19 @@ class Library:
             *map(question.user, each(user)),
             *each(taste),
         ]
-        group = question.group(people, like, dislike)
+        group = question.group(people, like, dislike, is_personal=asked.method not in methods.IMPERSONAL)
         wanted = question.watchlist(group, watchlist) if watchlist else None
         return question.noted(lists.recommend(question.fitted, group, asked, question.select(asked, wanted, group)))
 
-    @typed
+    @typed_with(RecommendOptions)
     def recommend_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every person in the library's ratings."""
         asked, question = RecommendOptions(**options), self.question(notes)
-        return lists.recommend_to_all(question.fitted, question.everyone(), asked, question.select(asked))
+        people = question.everyone()
+        unwanted = self.live.unwanted(question.view)
+        return lists.recommend_to_all(question.fitted, people, asked, question.select(asked), unwanted)
 
-    @typed
+    @typed_with(RecommendOptions)
     def recommend_on_spark(self, output: Place, *sources: Any, master: str | None = None, **options: Any) -> list[str]:
         """Write a list for every person as Parquet, and give notes. `sources` stand in for those of a Spark build."""
         from matinee import spark
@@ -134,22 +146,26 @@ class Library:
 
             return question.notes + write_lists(session, self.live, question.view, sources, asked, selection, output)
 
-    @typed
-    def search(self, text: str, *, profile: str | None = None, **options: Any) -> Picks:
-        """Films by title, person or description, leaning towards a profile's taste if one is named."""
+    @typed_with(SearchOptions)
+    def search(
+        self,
+        text: str,
+        *,
+        profile: str | None = None,
+        user: object | None = None,
+        taste: Taste | None = None,
+        **options: Any,
+    ) -> Picks:
+        """Films by title, person or description. For a person, they lean to that taste and leave out what was seen."""
         from matinee.pipeline.search import search
 
-        asked, question = SearchOptions(**options), self.question()
-        taste = question.profile(profile) if profile else None
-        selection = question.select(asked, people=[] if taste is None else [taste])
-        picks = search(question.fitted, question.view.finder, text, asked, selection, taste)
-        if not picks and len(selection.rows):
-            picks.notes.append(
-                f"Nothing is left: the text fits none of the {counted(len(selection.rows))} to choose from."
-            )
-        return question.noted(picks)
+        asked = SearchOptions(**options)
+        question = self.question()
+        person = question.person(asked, profile, user, taste)
+        selection = question.select(asked, people=each(person))
+        return question.noted(search(question.fitted, question.view.finder, text, asked, selection, person))
 
-    @typed
+    @typed_with(SimilarOptions)
     def compare(self, film: FilmName, other: FilmName, *, working: bool = False, **options: Any) -> Comparison:
         """How alike two films are, and in what. `working` adds how the score follows from their vectors."""
         asked = SimilarOptions(**options)
@@ -163,12 +179,12 @@ class Library:
         steps = method.working(first.row, second.row) if working else None
         return Comparison(first, second, float(f"{score:.6g}"), why, parts, question.notes, steps)
 
-    @typed
+    @typed_with(SimilarOptions)
     def similarity_matrix(self, films: Iterable[FilmName], **options: Any) -> SimilarityMatrix:
         """The score that `compare` gives each pair of these films."""
         return self._look_inside(inside.similarity_matrix, films, SimilarOptions(**options))
 
-    @typed
+    @typed_with(SimilarOptions)
     def vectors(self, films: Some[FilmName] = None, *, method: Any = "tfidf", **options: Any) -> FilmVectors:
         """The vectors of these films, or of all, under a method of `similar` or of `recommend`."""
         return self._look_inside(inside.film_vectors, films, SimilarOptions(method=method, **options))
@@ -233,7 +249,7 @@ class Library:
 
     @typed
     def add_ratings(self, ratings: Iterable[Any], key: str | None = None) -> int:
-        """Store a batch of {"user", "film", "rating", "time"}, and give its size: 0 if its `key` came before."""
+        """Store a batch of {"user", "film", "rating" or "event"}, and give its size: 0 if its `key` came before."""
         from matinee.store.live.writing import add_ratings
 
         return add_ratings(self.live, ratings, key)
@@ -266,6 +282,7 @@ class Library:
 
     # Its state
 
+    @typed_with(Filters)
     def limited(self, **filters: Any) -> Self:
         """The same library, whose every list keeps to these filters besides its own. They are those of `Filters`."""
         limited = copy(self)

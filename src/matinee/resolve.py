@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -25,7 +26,7 @@ from matinee.data.reasons import listed
 from matinee.data.selection import Selection
 from matinee.data.typed import Some, each, require
 from matinee.models.fitted import Fitted
-from matinee.pipeline.filters import ItemFilter
+from matinee.pipeline.filters import ItemFilter, today
 from matinee.store.live import Live, View
 
 if TYPE_CHECKING:
@@ -73,7 +74,8 @@ class Site:
         self._options = replace(ListOptions(**vars(filters)), among=among, exclude=exclude)
         self.selection = lru_cache(1)(self._select)
 
-    def _select(self, live: Live, fitted: Fitted, finder: Finder) -> Selection:
+    def _select(self, live: Live, fitted: Fitted, finder: Finder, day: date) -> Selection:
+        """`day` is here to be part of the cache's key, as a condition may say "today"."""
         question = Question(live, View(fitted, finder, finder))
         selection = question.select(self._options)
         return Selection(selection.allowed, notes=[*self.notes, *question.notes])
@@ -163,6 +165,15 @@ class Question:
             raise NotFoundError(f"{sampled} {id!r} is not one of them. Give their films with --history FILE.")
         return self.live.user(id, self.view)
 
+    def person(self, options: ListOptions, profile: str | None, user: object, taste: Taste | None) -> Taste | None:
+        """Whom a list about a film or a text is for, if anyone."""
+        people = [*map(self.profile, each(profile or None)), *each(taste)]
+        if user is not None:
+            people.append(self.user(user))
+        if not people and options.seen == "only":
+            raise MatineeError("For only the films that were seen, say by whom: give a profile or a user.")
+        return only_one(people)
+
     def everyone(self) -> Ratings:
         if self.view.sampled:
             raise MatineeError(f"{self.view.sampled} For everyone's lists, add --engine spark --output DIR.")
@@ -170,8 +181,13 @@ class Question:
             raise MatineeError("This library has no ratings, and so no people.")
         return people
 
-    def group(self, people: list[Taste], like: Some[FilmName], dislike: Some[FilmName]) -> list[Taste]:
-        """Everyone gets the likes and dislikes, and a name of their own. With nobody named, it is the profile "me"."""
+    def group(
+        self, people: list[Taste], like: Some[FilmName], dislike: Some[FilmName], is_personal: bool = True
+    ) -> list[Taste]:
+        """Everyone gets the likes and dislikes, and a name of their own. With nobody named, it is the profile "me".
+
+        A method that is not personal needs nobody.
+        """
         liked = [self.film(name).row for name in each(like)]
         disliked = [self.film(name).row for name in each(dislike)]
         if both := set(liked) & set(disliked):
@@ -180,12 +196,14 @@ class Question:
         if opinions := dict.fromkeys(liked, 5) | dict.fromkeys(disliked, 0):
             people = [taste.having(opinions) for taste in people or [Taste.of("you", [])]]
         if not people and self.live.profiles.revision("me") is None:
+            if not is_personal:
+                return [Taste.of("everyone", [])]
             raise MatineeError(
                 "Say who the films are for, with --like FILM, --history FILE, --profile NAME or --user ID."
             )
         people = _told_apart(people or [self.profile("me")])
         effect = "these are popular films" if len(people) == 1 else "that guest counts as anyone"
-        for stranger in (taste for taste in people if not len(taste)):
+        for stranger in (taste for taste in people if is_personal and not len(taste)):
             who = "you have" if stranger.name == "me" else f"{stranger.name} has"
             self.notes.append(f"Nothing is known of what {who} watched, so {effect}.")
         return people
@@ -216,7 +234,7 @@ class Question:
 
     def on_site(self) -> Selection | None:
         """The films that every list is limited to, if there is such a limit."""
-        return self.site.selection(self.live, self.fitted, self.view.finder) if self.site else None
+        return self.site.selection(self.live, self.fitted, self.view.finder, today()) if self.site else None
 
     def _within_limits(self, options: ListOptions, people: Sequence[Taste]) -> ListOptions:
         limits = [(taste.age_limit, taste.name) for taste in people if taste.age_limit is not None]
@@ -248,6 +266,12 @@ class Question:
         if missing := rows.count(None):
             self.notes.append(f"This library lacks {missing:,} of the {len(rows):,} listed films.")
         return np.array([row for row in rows if row is not None], np.intp)
+
+
+def only_one(people: Sequence[Taste]) -> Taste | None:
+    if len(people) > 1:
+        raise MatineeError("This list is for one person. Give a profile or a user, not both.")
+    return people[0] if people else None
 
 
 def _listed(argument: str, films: Any, notes: list[str], prefer: Kind | None = None) -> list[Any] | None:

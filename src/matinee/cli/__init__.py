@@ -10,7 +10,7 @@ from keyword import iskeyword
 from typing import NoReturn
 
 from matinee.cli import terminal
-from matinee.data.errors import MatineeError, NotFoundError
+from matinee.data.errors import MatineeError, NotFoundError, nearest
 
 # Each is a module here, with `arguments(parser)` and `run(args)`. Only the one that is called gets imported.
 COMMANDS = {
@@ -59,10 +59,19 @@ def parser_for(words: Sequence[str]) -> ArgumentParser:
     return parser
 
 
+def _unrecognized(parser: ArgumentParser, words: Sequence[str]) -> str:
+    message = f"unrecognized arguments: {' '.join(words)}"
+    flags = [flag.removeprefix("--") for flag in parser._option_string_actions if flag.startswith("--")]
+    for word in words:
+        if word.startswith("--") and (near := nearest(word[2:].partition("=")[0], flags)):
+            return f"{message}. Did you mean --{near[0]}?"
+    return message
+
+
 def run(words: Sequence[str]) -> None:
     args, unknown = parser_for(words).parse_known_args(words)
     if unknown:
-        args.parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+        args.parser.error(_unrecognized(args.parser, unknown))
     if "" in words:  # as a path it would mean this folder, and as --library the user's own
         raise MatineeError("One of the arguments is empty. Fill it in, or leave it out.")
     if args.version:

@@ -8,11 +8,13 @@ from typing import Any, Literal, get_args, get_origin
 
 import matinee
 from matinee.cli.terminal import note
+from matinee.data.errors import nearest
 from matinee.data.options import Filters, offered
 from matinee.library import Library
 from matinee.pipeline.methods import names_a_function
 
 OWN_METHOD = "FILE.py:FUNCTION"
+METAVARS = {"where": "FIELD=VALUE", "show": "FIELDS", "offset": "N"}
 
 
 def add_options(parser: ArgumentParser, kind: Any, methods: Collection[str] = (), only: Collection[str] = ()) -> None:
@@ -27,7 +29,7 @@ def add_options(parser: ArgumentParser, kind: Any, methods: Collection[str] = ()
 def _parsing(spec: Field[Any], methods: Collection[str]) -> dict[str, Any]:
     """How argparse is to read an option."""
     types = (spec.type, *get_args(spec.type))
-    metavar = spec.name.rpartition("_")[2].upper()
+    metavar = METAVARS.get(spec.name) or spec.name.rpartition("_")[2].upper()
     if spec.name == "method":
         return {"type": partial(_method, methods), "metavar": f"{{{','.join(methods)},{OWN_METHOD}}}"}
     if choices := [each for each in types if get_origin(each) is Literal]:
@@ -43,7 +45,9 @@ def _parsing(spec: Field[Any], methods: Collection[str]) -> dict[str, Any]:
 
 def _method(methods: Collection[str], text: str) -> str:
     if text not in methods and not names_a_function(text):
-        raise ArgumentTypeError(f"invalid choice: {text!r} (choose from {', '.join(methods)}, or give {OWN_METHOD})")
+        message = f"invalid choice: {text!r} (choose from {', '.join(methods)}, or give {OWN_METHOD})"
+        near = nearest(text, methods)
+        raise ArgumentTypeError(f"{message}. Did you mean {near[0]}?" if near else message)
     return text
 
 
@@ -66,6 +70,12 @@ def add_plot(parser: ArgumentParser, what: str = "bar charts") -> None:
 
 def add_profile(parser: ArgumentParser) -> None:
     parser.add_argument("--profile", metavar="NAME", default="me", help="the saved profile (default: me)")
+
+
+def add_person(parser: ArgumentParser) -> None:
+    who = parser.add_argument_group("who", "The list leans to this person's taste, and leaves out what they have seen.")
+    who.add_argument("--profile", metavar="NAME", help="a saved profile, whose age limit holds too")
+    who.add_argument("--user", metavar="ID", help="a person in the library's ratings")
 
 
 def open_library(args: Namespace) -> Library:

@@ -10,6 +10,7 @@ from matinee.cli import output
 from matinee.cli.common import add_format, add_plot
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError
+from matinee.data.fields import value_of
 from matinee.data.films import Film, Films
 from matinee.data.picks import Pick, Picks
 
@@ -50,20 +51,30 @@ def stream(args: Namespace, films: Films, lists: Iterator[Picks], key: str, head
     """Very many lists, written as they come. CSV and JSON leave out the reasons, which would take most of the time."""
     if args.plot or args.format == "letterboxd":
         raise MatineeError("A chart or a Letterboxd list is for a few lists, not for all.")
-    lists = chain([next(lists)], lists)  # an error comes before any output
+    first = next(lists)  # an error comes before any output
+    lists = chain([first], lists)
     if args.format == "csv":
+        columns = first.columns()
         facts = cache(lambda row: tuple(map(output.cell, _facts(films[row]))))
+        shown = cache(lambda row: tuple(map(output.cell, _shown(films[row], columns))))
         rows = (
-            (subject, rank, *facts(row), f"{score:.6g}")
+            (subject, rank, *facts(row), f"{score:.6g}", *shown(row))
             for picks in lists
             for subject in [output.cell(_subject(picks))]
-            for rank, (row, score) in enumerate(zip(picks.rows.tolist(), picks.scores.tolist(), strict=True), 1)
+            for rank, (row, score) in enumerate(
+                zip(picks.rows.tolist(), picks.scores.tolist(), strict=True), first.offset + 1
+            )
         )
-        output.write_csv([key, "rank", "id", "title", "year", "score"], rows, safe=True)
+        output.write_csv([key, "rank", "id", "title", "year", "score", *columns], rows, safe=True)
     elif args.format == "json":
         described = cache(lambda row: dict(zip(("id", "title", "year"), _facts(films[row]), strict=True)))
+
+        def brief(pick: Pick) -> dict[str, Any]:
+            row = described(pick.film.row) | {"score": pick.score}
+            return row | {"fields": pick.fields} if first.shown else row
+
         for number, picks in enumerate(lists):
-            document = {key: _subject(picks), "picks": [described(p.film.row) | {"score": p.score} for p in picks]}
+            document = {key: _subject(picks), "picks": list(map(brief, picks))}
             print("," if number else "[", output.as_json(document))
         print("]")
     else:
@@ -78,6 +89,12 @@ def _facts(film: Film) -> tuple[Any, ...]:
     return film.id, film.title, film.year
 
 
+def _shown(film: Film, columns: dict[str, str]) -> list[Any]:
+    """A cell for each field that was asked for."""
+    values = (value_of(film, field) for field in columns.values())
+    return ["|".join(value) if isinstance(value, list) else value for value in values]
+
+
 def _subject(picks: Picks) -> str | int:
     return picks.subject.id if isinstance(picks.subject, Film) else picks.subject
 
@@ -87,17 +104,21 @@ def _csv(lists: list[Picks], key: str) -> None:
     stars = ["predicted"] if people else []
     if len(people) > 1:
         stars += [f"predicted {name}" for name in people]
+    columns = lists[0].columns(beside=["url"])
 
     def row(pick: Pick) -> list[Any]:
         predicted = [pick.predicted, *map(pick.predictions.get, people)][: len(stars)]
-        return [_subject(pick.picks), pick.rank, *_facts(pick.film), pick.score, pick.why, pick.film.url, *predicted]
+        usual = [_subject(pick.picks), pick.rank, *_facts(pick.film), pick.score, pick.why, pick.film.url]
+        return [*usual, *predicted, *_shown(pick.film, columns)]
 
-    output.write_csv([key, "rank", "id", "title", "year", "score", "why", "url", *stars], map(row, chain(*lists)))
+    headings = [key, "rank", "id", "title", "year", "score", "why", "url", *stars, *columns]
+    output.write_csv(headings, map(row, chain(*lists)))
 
 
 def _table(picks: Picks, heading: str) -> None:
     people, most = list(picks.predictions), max(1, picks.scores.max(initial=0))
     stars = [f">{name}" for name in people] if len(people) > 1 else [">Stars"] * len(people)
+    columns = {field: field for field in picks.shown}
     rows = (
         [
             (pick.rank, "dim"),
@@ -107,8 +128,9 @@ def _table(picks: Picks, heading: str) -> None:
             ),
             (f"{output.bar(pick.score / most)} {pick.score:.2f}", "cyan"),
             *((f"★ {value:.1f}" if value else "", "yellow") for value in map(pick.predictions.get, people)),
+            *("" if cell is None else cell for cell in _shown(pick.film, columns)),
             pick.why,
         ]
         for pick in picks
     )
-    output.table(heading.format(picks.subject), [">", "Film", ">Score", *stars, "Why"], rows)
+    output.table(heading.format(picks.subject), [">", "Film", ">Score", *stars, *columns, "Why"], rows)

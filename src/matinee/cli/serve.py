@@ -11,7 +11,7 @@ from matinee.library import Library
 from matinee.opening import named
 
 MAX_WORKERS = 256
-SITE_FILTERS = ("among", "exclude", "owned", "age_limit")
+SITE_FILTERS = ("among", "exclude", "owned", "age_limit", "where")
 
 
 def arguments(parser: ArgumentParser) -> None:

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from matinee.cli import lists
-from matinee.cli.common import add_options, open_library, options
+from matinee.cli.common import add_options, add_person, open_library, options
 from matinee.cli.terminal import note
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.options import FILM_HELP, SimilarOptions
@@ -16,7 +16,7 @@ HEADING = "Films like {}"
 def arguments(parser: ArgumentParser) -> None:
     parser.add_argument("films", nargs="*", metavar="FILM", help=FILM_HELP)
     parser.add_argument("--all", action="store_true", help="a list for every film")
-    parser.add_argument("--profile", metavar="NAME", help="keep to this saved profile's age limit")
+    add_person(parser)
     add_options(parser, SimilarOptions, SIMILAR)
     lists.add_output(parser)
 
@@ -24,8 +24,8 @@ def arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if args.all and args.films:
         raise MatineeError("Name films or give --all, not both.")
-    if args.all and args.profile:
-        raise MatineeError("--all is for nobody in particular. Give --age-limit in place of --profile.")
+    if args.all and (args.profile or args.user):
+        raise MatineeError("--all is for nobody in particular. Leave out --profile and --user; --age-limit works.")
     names = args.films or ([] if args.all else [ask()])
     library, asked, notes = open_library(args), options(args, SimilarOptions), list[str]()
     if args.all:
@@ -33,7 +33,9 @@ def run(args: Namespace) -> None:
         note(*notes)
         lists.stream(args, library.films, every, "query", HEADING)
     else:
-        found = [library.similar(name, profile=args.profile, **asked) for name in titles(library, names)]
+        found = [
+            library.similar(name, profile=args.profile, user=args.user, **asked) for name in titles(library, names)
+        ]
         lists.show(args, found, "query", HEADING)
 
 

@@ -3,6 +3,23 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+LONGEST_NAME = 100  # characters of a wrong name that an error repeats
+
+
+def nearest(name: str, known: Iterable[str]) -> list[str]:
+    """The known names that a mistyped one may mean, the likeliest first."""
+    from difflib import get_close_matches
+
+    return get_close_matches(name.lower(), list(known))
+
+
+def no_such(kind: str, name: str, known: Iterable[str]) -> str:
+    """Says that there is no such option, parameter or field, and names the nearest or else all."""
+    known = list(known)
+    near = nearest(name, known)
+    advice = f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(known)}."
+    return f"There is no {kind} {name[:LONGEST_NAME]!r}. {advice}"
+
 
 class MatineeError(Exception):
     """Something the user can put right; the message says how."""

@@ -1,6 +1,7 @@
 """A catalogue, held by column, and one film of it."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -22,6 +23,15 @@ NUMBERS = ("year", "runtime", "votes", "stars", "model_written", "reach", "likin
 COPIES = "owned_copies"  # where the user has the film, as `data.copies` spells it
 # Kept by a build, and never searched: those, the name of the film's entry in the guide, and the fields that it filled.
 BOOKKEEPING = (COPIES, "guide_entry", "guide_fields")
+WEB_LINK = re.compile(r"https?://[^\x00-\x20\x7f-\x9f/\\][^\x00-\x1f\x7f-\x9f]*", re.IGNORECASE)
+
+
+def web_link(text: str) -> str:
+    """Only an address on the web: a catalogue may not point at the user's files, or hand a page a script."""
+    if not WEB_LINK.fullmatch(text):
+        return ""
+    scheme, _, rest = text.partition(":")
+    return f"{scheme.lower()}:{rest.replace(' ', '%20')}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -134,8 +144,8 @@ class Film:
     @property
     def url(self) -> str | None:
         """The catalogue's own link, if it leads to the web; else the film's page on IMDb or TMDB."""
-        if self.text("url").startswith(("https://", "http://")):
-            return self.text("url")
+        if own := web_link(self.text("url")):
+            return own
         if imdb := self.text("imdb"):
             return f"https://www.imdb.com/title/{imdb}/"
         if tmdb := self.text("tmdb"):

@@ -6,11 +6,15 @@ from typing import Literal
 # What a row says that a person did. An abandoned film was begun and given up: it is no liking.
 Event = Literal["watched", "liked", "disliked", "abandoned", "watchlist", "ignore"]
 
+# Where a row says several things, the later of these counts: who liked a film has seen it.
+PRECEDENCE: tuple[Event, ...] = ("watched", "abandoned", "watchlist", "ignore", "liked", "disliked")
+
 LOWEST_STARS = 0.5
 DISLIKED_STARS = 1.0
 NEUTRAL_STARS = 3.0
 LIKED_STARS = 5.0  # where thumbs are all that people can give, so that the three span the scale
 FINISHED_SHARE = 0.5  # of a film, from which it counts as watched
+MOST_PERCENT = 200  # of a film; a viewer who rewinds passes 100
 SHORTEST_VIEWING_S = 300  # a preview or a false start is over sooner
 
 YES = frozenset(("1", "1.0", "1,0", "true", "t", "yes", "y", "x", "✓", "✔", "ja", "oui", "si", "sí", "wahr", "vrai"))
@@ -34,6 +38,7 @@ _NAMES: dict[Event, str] = {
 }
 FILLER = frozenset(("to", "from", "movie", "film", "video", "item", "content", "title", "user", "event", "submitted"))
 _EVENTS = {name: event for event, names in _NAMES.items() for name in names.split()}
+EVENT_NAMES = tuple(_EVENTS)
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W_]+|[👍👎❤♥]")
 EVENT_STARS: dict[Event | None, float] = {"liked": LIKED_STARS, "disliked": DISLIKED_STARS}
 
@@ -44,6 +49,15 @@ def event_of(name: str) -> Event | None:
     spelt = "".join(words)
     telling = "".join(word for word in words if word not in FILLER)
     return _EVENTS.get(spelt) or _EVENTS.get(telling) or _EVENTS.get(spelt.replace("to", "", 1))
+
+
+def event_by_share(share: float) -> Event:
+    """`share` is how much of the film was watched, from 0 to 1."""
+    return "abandoned" if share < FINISHED_SHARE else "watched"
+
+
+def event_by_seconds(seconds: float) -> Event:
+    return "abandoned" if seconds < SHORTEST_VIEWING_S else "watched"
 
 
 def truth(text: str) -> bool | None:

@@ -1,10 +1,11 @@
 """What can be asked of a list. The Python API, the command and HTTP all take their options from here."""
 
 import math
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import Field, dataclass, field, fields
 from typing import Any, Literal, get_args
 
+from matinee.data.conditions import conditions_of, parse_condition
 from matinee.data.errors import MatineeError
 from matinee.data.typed import each, require
 
@@ -40,10 +41,15 @@ class Filters:
     min_votes: int | None = option(None, "rated by at least this many people", 0, 10**9)
     owned: Choice = option("include", "the films that you own: only those, or exclude them")
     age_limit: int | None = option(None, "only films known to suit a viewer of this age", 0, MAX_AGE)
+    where: Sequence[str] = option(
+        (), "FIELD=VALUE, on any field; also != < <= > >=. Commas mean any of these, and several must all hold"
+    )
     among: Any = option(None, "choose only from these films")
     exclude: Any = option(None, "never these films")
 
     def __post_init__(self) -> None:
+        if isinstance(self.where, Mapping):
+            object.__setattr__(self, "where", conditions_of(self.where))
         for spec in fields(self):
             if (value := getattr(self, spec.name)) is spec.default:
                 continue
@@ -62,6 +68,8 @@ class Filters:
         for name in ("genre", "not_genre", "language"):
             parts = (part.strip() for value in getattr(self, name) for part in value.split(","))
             object.__setattr__(self, name, tuple(parts))
+        for condition in self.where:
+            parse_condition(condition)
         for name in ("year", "runtime"):
             least, most = getattr(self, f"min_{name}"), getattr(self, f"max_{name}")
             if None not in (least, most) and least > most:
@@ -71,9 +79,17 @@ class Filters:
 @dataclass(frozen=True, kw_only=True)
 class ListOptions(Filters):
     n: int = option(10, "how many films to list", 1, 1_000_000)
+    offset: int = option(0, "how many films to pass over first, for a later page", 0, 1_000_000)
     method: str | Callable[..., Any] = option("hybrid", "how to score films")
     variety: float = option(0.0, "from 0 to 1: trade a little accuracy for less repetition", 0, 1)
     obscurity: float = option(0.0, "from -1, the likeliest films regardless, to 1, hidden gems", -1, 1)
+    seen: Choice = option("exclude", "the films that the people have seen: include them too, or only those")
+    show: Sequence[str] = option((), "fields to give with each pick, separated by commas")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        names = (name.strip() for some in self.show for name in some.split(","))
+        object.__setattr__(self, "show", tuple(filter(None, names)))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,7 +114,6 @@ class SimilarOptions(ListOptions):
 @dataclass(frozen=True, kw_only=True)
 class RecommendOptions(ListOptions):
     recent: bool = option(False, "follow on from the latest films, not from the whole taste")
-    seen: Choice = option("exclude", "the films that anyone has seen: include them too, or only those")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,11 @@ from functools import cached_property
 from typing import Any, overload
 
 from matinee.data.arrays import Array
+from matinee.data.fields import value_of
 from matinee.data.films import Film, Films
+
+IN_EVERY_TABLE = ("id", "title", "year")
+OF_THE_PICK = ("query", "user", "rank", "score", "why", "predicted")  # columns that a film's field must not replace
 
 
 @dataclass(frozen=True, repr=False, slots=True)
@@ -19,12 +23,21 @@ class Pick:
 
     @property
     def why(self) -> str:
-        return self.picks.reasons[self.rank - 1]
+        return self.picks.reasons[self._place]
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The film's fields that `show` asked for."""
+        return {name: value_of(self.film, name) for name in self.picks.shown}
+
+    @property
+    def _place(self) -> int:
+        return self.rank - 1 - self.picks.offset
 
     @property
     def predictions(self) -> dict[str, float]:
         """The stars, out of 5, that each person is expected to give. Empty where there is nothing to go by."""
-        stars = {person: own.item(self.rank - 1) for person, own in self.picks.predictions.items()}
+        stars = {person: own.item(self._place) for person, own in self.picks.predictions.items()}
         return {person: round(value, 2) for person, value in stars.items() if not math.isnan(value)}
 
     @property
@@ -35,8 +48,15 @@ class Pick:
 
     def to_dict(self) -> dict[str, Any]:
         film = self.film
-        row = {"id": film.id, "title": film.title, "year": film.year, "score": self.score, "why": self.why}
-        return row | {"url": film.url, "predicted": self.predicted, "predictions": self.predictions}
+        row: dict[str, Any] = {
+            "id": film.id,
+            "title": film.title,
+            "year": film.year,
+            "score": self.score,
+            "why": self.why,
+        }
+        row |= {"url": film.url, "predicted": self.predicted, "predictions": self.predictions}
+        return row | {"fields": self.fields} if self.picks.shown else row
 
     def __repr__(self) -> str:
         return f"<Pick {self.rank}: {self.film}, {self.score:.3f}>"
@@ -53,6 +73,13 @@ class Picks(Sequence[Pick]):
     explain: Callable[[], list[str]]
     predict: Callable[[], Mapping[str, Array]] = dict
     notes: list[str] = field(default_factory=list)  # worth telling the user, such as which film a title was taken for
+    offset: int = 0  # films that come before this page
+    shown: Sequence[str] = ()  # the fields that each pick gives
+
+    def columns(self, beside: Sequence[str] = ()) -> dict[str, str]:
+        """The shown fields that a table lacks, by their headings."""
+        lacking = (name for name in self.shown if name not in (*IN_EVERY_TABLE, *beside))
+        return {f"film_{name}" if name in OF_THE_PICK else name: name for name in lacking}
 
     @cached_property
     def reasons(self) -> list[str]:
@@ -66,7 +93,8 @@ class Picks(Sequence[Pick]):
         return len(self.rows)
 
     def __iter__(self) -> Iterator[Pick]:
-        for rank, (row, score) in enumerate(zip(self.rows.tolist(), self.scores.tolist(), strict=True), 1):
+        ranked = zip(self.rows.tolist(), self.scores.tolist(), strict=True)
+        for rank, (row, score) in enumerate(ranked, self.offset + 1):
             rounded = float(f"{score:.6g}")
             yield Pick(self, rank, Film(self.films, row), rounded)
 
@@ -81,7 +109,10 @@ class Picks(Sequence[Pick]):
         import pandas as pd
 
         columns = ["rank", "id", "title", "year", "score", "why", "predicted", "url"]
-        return pd.DataFrame([{"rank": pick.rank, **pick.to_dict()} for pick in self], columns=columns)
+        frame = pd.DataFrame([{"rank": pick.rank, **pick.to_dict()} for pick in self], columns=columns)
+        for heading, name in self.columns(beside=["url"]).items():
+            frame[heading] = [value_of(pick.film, name) for pick in self]
+        return frame
 
     def __repr__(self) -> str:
         return "\n".join(f"{pick.rank}. {pick.film}  {pick.score:.3f}  {pick.why}" for pick in self) or "No films"

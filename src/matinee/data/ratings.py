@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from numbers import Real
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,6 +17,18 @@ ENTRIES = {"films": np.int32, "stars": np.float32, "times": np.uint32, "plays": 
 
 def no_films() -> Array:
     return np.empty(0, np.int32)
+
+
+class Viewings(NamedTuple):
+    """How many people watched which film when, oldest first."""
+
+    films: Array
+    times: Array
+    counts: Array
+
+    @classmethod
+    def of(cls, rows: Sequence[tuple[int, int, int]] = ()) -> Self:
+        return cls(*np.array(rows, np.int64).reshape(-1, 3).T)
 
 
 @dataclass(frozen=True, eq=False)

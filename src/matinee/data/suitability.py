@@ -11,6 +11,11 @@ from matinee.data.films import Films
 ADULT = 18
 OLDEST_CERTIFICATE = 21  # Singapore's R21; a larger number is no age
 SUITS_AGES = {"family": 6, "teen": 13, "adult": ADULT}
+SUITS_WORDS = {
+    "family": "family families all allages everyone general kid kids child children",
+    "teen": "teen teens teenager teenagers youngadult youngadults",
+    "adult": "adult adults adultsonly mature",
+}
 # Certificates without a number. Where countries differ on a letter, it has the strictest of their meanings.
 LETTERS = {
     0: "G U UC E L T AL TP ATP AA BTL TVY TVG ALL APTA LIVRE TOUSPUBLICS",
@@ -30,6 +35,12 @@ SEVERAL = re.compile(r"\s/\s|[|;,]")
 CERTIFICATE = re.compile(
     r"(?:(?P<country>[A-Z ]{2,})[:/]|(?P<code>(?!TV|PG|NC)[A-Z]{2})-)?\s*(?:RATED\s+)?(?P<mark>.*)"
 )
+
+
+def suits_of(text: str) -> str:
+    """One of `SUITS` for "Kids", "All ages" or "Mature"; empty for what is none of them."""
+    letters = re.sub("[^a-z]", "", text.lower())
+    return next((suits for suits, words in SUITS_WORDS.items() if letters in words.split()), "")
 
 
 def certificate_age(text: str) -> float:

@@ -2,13 +2,16 @@
 
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from functools import wraps
+from functools import partial, wraps
+from inspect import CO_VARKEYWORDS
 from numbers import Integral, Number
 from os import PathLike
 from types import NoneType, UnionType
 from typing import Any, Literal, ParamSpec, TypeAlias, TypeVar, Union, get_args, get_origin
 
 import numpy as np
+
+from matinee.data.errors import no_such
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -33,19 +36,30 @@ def each(some: Any) -> list[Any]:
     return list(some) if isinstance(some, Iterable) and not isinstance(some, str) else [some]
 
 
-def typed(function: Callable[P, T]) -> Callable[P, T]:
-    """Checks each named argument against its annotation."""
+def typed(function: Callable[P, T], option_names: Collection[str] = ()) -> Callable[P, T]:
+    """Checks each argument's name, and its value against its annotation. `**options` may have `option_names`."""
     kinds = function.__annotations__
     code = function.__code__
     positional = code.co_varnames[: code.co_argcount]
+    named = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
+    known = dict.fromkeys(name for name in (*named, *option_names) if name != "self")
+    takes_any_name = code.co_flags & CO_VARKEYWORDS and not option_names
 
     @wraps(function)
     def checked(*args: P.args, **options: P.kwargs) -> T:
+        for name in options:
+            if name not in known and not takes_any_name:
+                raise TypeError(no_such("option", name, known))
         for name, value in (*zip(positional, args, strict=False), *options.items()):
             require(name, value, kinds.get(name, Any))
         return function(*args, **options)
 
     return checked
+
+
+def typed_with(options: Any) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """For a function whose `**options` are the fields of this dataclass."""
+    return partial(typed, option_names=tuple(options.__dataclass_fields__))
 
 
 def require(name: str, value: Any, kind: Any) -> None:

@@ -6,7 +6,7 @@ from typing import Any, Self, TypeVar
 
 from matinee.data.arrays import Array, Arrays, strip_prefix
 from matinee.data.films import Films
-from matinee.data.ratings import Ratings, no_films
+from matinee.data.ratings import Ratings, Viewings, no_films
 
 T = TypeVar("T")
 DiskCache = Callable[[str, Callable[[], Arrays]], Arrays]
@@ -14,6 +14,10 @@ DiskCache = Callable[[str, Callable[[], Arrays]], Arrays]
 
 def no_disk_cache(name: str, fit: Callable[[], Arrays]) -> Arrays:
     return fit()
+
+
+def no_live_viewings(after: int) -> Viewings:
+    return Viewings.of()
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +28,7 @@ class Fitted:
     disk: DiskCache = no_disk_cache
     built: "Fitted | None" = None  # the library as it was built, if films have been added or changed since
     withdrawn: Array = field(default_factory=no_films)  # never to be listed
+    live_viewings: Callable[[int], Viewings] = no_live_viewings  # those that were sent live, after a time
     _cache: dict[Any, Any] = field(default_factory=dict, init=False)
 
     @classmethod

@@ -1,40 +1,29 @@
 """Which films a list may hold. To add a filter, declare its option in `Filters` and its rule in `RULES`."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import chain
-from typing import Any, NamedTuple
+from datetime import UTC, date, datetime
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from matinee.data.arrays import Array, Arrays, Texts, add_prefix, starts_of, strip_prefix
+from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import COPIES
-from matinee.data.genres import genre_key
-from matinee.data.languages import language_code
 from matinee.data.options import Filters, ListOptions
 from matinee.data.reasons import counted
-from matinee.data.selection import Selection
-from matinee.data.titles import key
+from matinee.data.selection import Selection, Verdict
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
+from matinee.pipeline.field_index import FieldIndex
 from matinee.pipeline.obscurity import crowd_pleasers
+from matinee.pipeline.paging import CHOICE, STEERED_LENGTH
 
 KEPT_SELECTIONS = 16
 KEPT_VERDICTS = 64
 SUGGESTIONS = 5
-Normaliser = Callable[[str], str | None]
 Asked = tuple[tuple[str, Any], ...]  # the filters that were given: each one's name and value
-
-
-class Verdict(NamedTuple):
-    """What one filter says of every film."""
-
-    passed: Array
-    unknown: Array | None = None  # the films that failed only because they lack the fact
-    fact: str = ""  # as in "whose runtime is unknown"
 
 
 Rule = Callable[[Fitted, Any], Verdict]  # from the option's value
@@ -46,7 +35,6 @@ class Listed:
 
     fact: str
     columns: tuple[str, ...]
-    normal: Normaliser
     is_open: bool = False  # a name that no film has may still be a real one
 
     def all_of(self, fitted: Fitted, names: Sequence[str]) -> Verdict:
@@ -59,8 +47,7 @@ class Listed:
         return Verdict(~self.any_of(fitted, names).passed)
 
     def _unknown(self, fitted: Fitted) -> Array:
-        texts = fitted.films.texts
-        unknown: Array = ~np.any([texts[column].filled() for column in self.columns if column in texts], 0)
+        unknown: Array = np.all([fitted.cached(FieldIndex, column).unknown for column in self.columns], 0)
         return unknown
 
     def _holders(self, fitted: Fitted, names: Sequence[str]) -> list[Array]:
@@ -70,20 +57,19 @@ class Listed:
 
     def _holders_of(self, fitted: Fitted, name: str) -> Array:
         holders = np.zeros(len(fitted.films), bool)
-        wanted = self.normal(name)
         for column in self.columns:
-            names, starts, rows = fitted.cached(_index, column, self.normal)
-            if wanted and (at := names.find(wanted)) is not None:
-                holders[rows[starts[at] : starts[at + 1]]] = True
-        if holders.any() or (self.is_open and wanted):
+            index = fitted.cached(FieldIndex, column)
+            if (place := index.find(name)) is not None:
+                holders |= index.holders([place])
+        if holders.any() or (self.is_open and index.normal(name)):
             return holders
         from rapidfuzz import process
 
         cells = {cell for column in self.columns for cell in fitted.films.text(column)}
-        spelt = {each for cell in cells for each in cell.split("|") if each}
-        near = process.extract(name, sorted(spelt), processor=str.lower, limit=SUGGESTIONS)
+        spellings = {spelling for cell in cells for spelling in cell.split("|") if spelling}
+        near = process.extract(name, sorted(spellings), processor=str.lower, limit=SUGGESTIONS)
         message = f"No film in this library has {name!r} in its {' or '.join(self.columns)}."
-        raise NotFoundError(message, [each for each, _, _ in near])
+        raise NotFoundError(message, [spelling for spelling, _, _ in near])
 
 
 @dataclass(frozen=True)
@@ -124,9 +110,19 @@ def owned(fitted: Fitted, choice: str) -> Verdict:
     return Verdict(is_owned if choice == "only" else ~is_owned)
 
 
-GENRES = Listed("genre", ("genres",), genre_key)
-PEOPLE = Listed("director or cast", ("director", "cast"), key)
-LANGUAGES = Listed("language", ("languages",), language_code, is_open=True)
+def where(fitted: Fitted, condition: tuple[str, date]) -> Verdict:
+    from matinee.pipeline.where import meeting
+
+    return meeting(fitted, *condition)
+
+
+def today() -> date:
+    return datetime.now(UTC).date()
+
+
+GENRES = Listed("genre", ("genres",))
+PEOPLE = Listed("director or cast", ("director", "cast"))
+LANGUAGES = Listed("language", ("languages",), is_open=True)
 YEAR = Measured("year", lambda fitted: fitted.films.number("year"))
 RUNTIME = Measured("runtime", lambda fitted: fitted.films.number("runtime"))
 RATING = Measured("rating", lambda fitted: fitted.cached(ItemStats).stars)
@@ -145,8 +141,9 @@ RULES: dict[str, Rule] = {
     "max_runtime": RUNTIME.at_most,
     "min_rating": RATING.at_least,
     "min_votes": VOTES.at_least,
+    "where": where,
 }
-UNSET = {name: getattr(Filters, name) for name in RULES}
+UNSET = {name: getattr(Filters, name) for name in RULES if name != "where"}
 
 
 class ItemFilter:
@@ -160,11 +157,14 @@ class ItemFilter:
 
     def select(self, options: ListOptions, among: Array | None = None, exclude: Array | None = None) -> Selection:
         """`among` and `exclude` are rows of the catalogue."""
-        asked = tuple((name, value) for name, unset in UNSET.items() if (value := getattr(options, name)) != unset)
+        given = {name: getattr(options, name) for name in UNSET}
+        asked = [(name, value) for name, value in given.items() if value != UNSET[name]]
+        # Each condition is a filter of its own. With the day in its key, none outlives its "today".
+        asked += [("where", (condition, today())) for condition in options.where]
         select: Callable[..., Selection] = self._cached if among is None and exclude is None else self._select
-        return select(asked, options.obscurity, options.n if options.obscurity else 0, among, exclude)
+        return select(tuple(asked), options.obscurity, among, exclude)
 
-    def _select(self, asked: Asked, obscurity: float, n: int, among: Array | None, exclude: Array | None) -> Selection:
+    def _select(self, asked: Asked, obscurity: float, among: Array | None, exclude: Array | None) -> Selection:
         start = np.ones(len(self.fitted.films), bool)
         if exclude is not None:
             start[exclude] = False
@@ -173,12 +173,17 @@ class ItemFilter:
         allowed = start.copy()
         for verdict in verdicts.values():
             allowed &= verdict.passed
-        notes = _unknown_notes(start, list(verdicts.values()))
+        notes = [note for verdict in verdicts.values() for note in verdict.notes]
+        notes += _unknown_notes(start, list(verdicts.values()))
+        reserve = None
         if not allowed.any():
             notes.append(self._why_empty(verdicts, exclude))
         elif obscurity > 0:
-            allowed[crowd_pleasers(self.fitted, np.flatnonzero(allowed), obscurity, n)] = False
-        return Selection(allowed, whole=among is None and allowed.sum() == start.sum(), notes=notes)
+            left_out = crowd_pleasers(self.fitted, np.flatnonzero(allowed), obscurity, CHOICE * STEERED_LENGTH)
+            allowed[left_out] = False
+            reserve = left_out[::-1]
+        is_whole = among is None and allowed.sum() == start.sum()
+        return Selection(allowed, is_whole, notes, reserve)
 
     def _verdicts(self, asked: Asked, among: Array | None) -> Iterator[tuple[str, Verdict]]:
         """Each with the words for it."""
@@ -187,8 +192,7 @@ class ItemFilter:
         if among is not None:
             yield "the list to choose from", Verdict(self._marked(among))
         for name, value in asked:
-            shown = ", ".join(value) if isinstance(value, tuple) else value
-            yield f"the filter {name.replace('_', '-')} {shown}", self._verdict(name, value)
+            yield f"the filter {name.replace('_', '-')} {_as_given(name, value)}", self._verdict(name, value)
 
     def _why_empty(self, verdicts: dict[str, Verdict], exclude: Array | None) -> str:
         """Names the step that took the last films."""
@@ -210,12 +214,21 @@ class ItemFilter:
         return marks
 
 
+def _as_given(name: str, value: Any) -> Any:
+    if name == "where":
+        return value[0]
+    return ", ".join(value) if isinstance(value, tuple) else value
+
+
 def _unknown_notes(start: Array, verdicts: Sequence[Verdict]) -> list[str]:
     """For each fact, how many films lack it that nothing known rules out."""
     possible = start.copy()
     for verdict in verdicts:
         possible &= verdict.passed if verdict.unknown is None else verdict.passed | verdict.unknown
-    counts = {each.fact: (possible & each.unknown).sum() for each in verdicts if each.unknown is not None}
+    counts = {}
+    for verdict in verdicts:
+        if verdict.unknown is not None:
+            counts[verdict.fact] = int(np.count_nonzero(possible & verdict.unknown))
     return [f"Left out {counted(count)} whose {fact} is unknown." for fact, count in counts.items() if count]
 
 
@@ -227,20 +240,3 @@ def _youngest_ages(fitted: Fitted) -> Array:
     from matinee.data.suitability import youngest_ages
 
     return youngest_ages(fitted.films)
-
-
-def _index(fitted: Fitted, column: str, normal: Normaliser) -> tuple[Texts, Array, Array]:
-    """The column's values in their normal form, and each one's span of the rows that have it."""
-
-    def fit() -> Arrays:
-        index = defaultdict[str, list[int]](list)
-        known = cache(normal)
-        for row, cell in enumerate(fitted.films.text(column)):
-            for name in cell.split("|") if cell else ():
-                index[known(name) or ""].append(row)
-        starts = starts_of(np.array([len(rows) for rows in index.values()], int))
-        rows = np.fromiter(chain.from_iterable(index.values()), np.int32)
-        return {**add_prefix("names", Texts.of(index).arrays()), "starts": starts, "rows": rows}
-
-    kept = fitted.disk_cache(f"holders-{column}", fit)
-    return Texts(**strip_prefix("names", kept)), kept["starts"], kept["rows"]

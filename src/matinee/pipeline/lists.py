@@ -1,16 +1,18 @@
 """Lists for a film, a person, a group, and everyone: a method ranks, and the list is reranked and explained."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache, partial
 
 import numpy as np
 
 from matinee.data.arrays import Array
-from matinee.data.options import RecommendOptions, SimilarOptions
+from matinee.data.fields import find_field
+from matinee.data.films import Film
+from matinee.data.options import ListOptions, RecommendOptions, SimilarOptions
 from matinee.data.picks import Picks
 from matinee.data.progress import track
-from matinee.data.ratings import Ratings, Taste
+from matinee.data.ratings import Ratings, Taste, no_films
 from matinee.data.reasons import counted, listed
 from matinee.data.selection import Selection
 from matinee.kernels.threads import blas_on_one_thread, in_parallel
@@ -18,50 +20,118 @@ from matinee.models.fitted import Fitted
 from matinee.models.methods import Ranked, Recommender, SimilarMethod
 from matinee.pipeline.group import rank_for_group
 from matinee.pipeline.methods import recommender, similar_method
-from matinee.pipeline.rerank import depth, rerank, rerank_each
+from matinee.pipeline.paging import CHOICE, Ranker, first_length, is_steered, page, past_the_end, stage_lengths
+from matinee.pipeline.rerank import SPARE, best, best_of_each, depth
 from matinee.pipeline.retrieve import blocks
 from matinee.pipeline.rewatch import WORTH_REPEATING, Rewatching, disliked
 from matinee.pipeline.stars import StarPredictor
 
+# The first stage of a list is as long as the default methods give at no more cost than one film.
+SIMILAR_LENGTH = 20
+RECOMMEND_LENGTH = 50
+TASTE_SHARE = 0.2  # of its score, that a similar film loses for being the last that a person would choose
 MAX_CHUNK = 2048  # people that a thread takes at a time
 MIN_CHUNKS = 8  # so that every core has work, and progress shows
 SCORE_ROUNDING = 1e-6  # a score that shows as `min_score` passes it
 
 
-def similar(fitted: Fitted, film: int, options: SimilarOptions, selection: Selection) -> Picks:
-    method = similar_method(fitted, options)
-    return _film_list(fitted, method, film, method.rank(film, selection, depth(options)), options, selection)
-
-
-def similar_to_all(fitted: Fitted, options: SimilarOptions, selection: Selection) -> Iterator[Picks]:
-    method = similar_method(fitted, options)
-    every = zip(
-        track("Listing films", range(len(fitted.films))), method.rank_all(selection, depth(options)), strict=True
-    )
-    withdrawn = set(fitted.withdrawn.tolist())
-    kept = ((film, ranked) for film, ranked in every if film not in withdrawn)
-    return (_film_list(fitted, method, film, ranked, options, selection) for film, ranked in kept)
-
-
-def _film_list(
-    fitted: Fitted, method: SimilarMethod, film: int, ranked: Ranked, options: SimilarOptions, selection: Selection
+def as_picks(
+    subject: Film | str,
+    fitted: Fitted,
+    ranked: Ranked,
+    options: ListOptions,
+    explain: Callable[[], list[str]],
+    predict: Callable[[], Mapping[str, Array]] = dict,
+    notes: Sequence[str] = (),
 ) -> Picks:
-    others, scores = ranked
-    if options.min_score is not None:
-        scores = np.where(scores >= options.min_score - SCORE_ROUNDING, scores, -np.inf)
-    rows, scores = rerank(fitted, others, scores, options)
-    picks = Picks(fitted.films[film], fitted.films, rows, scores, partial(method.explain, film, rows))
-    if not len(rows) and len(selection.rows):
-        picks.notes.append(_why_none_alike(film, ranked, options, selection))
+    shown = fitted.cached(_field_finder)(options.show) if options.show else ()
+    return Picks(subject, fitted.films, *ranked, explain, predict, list(notes), options.offset, shown)
+
+
+def _field_finder(fitted: Fitted) -> Callable[[Sequence[str]], Sequence[str]]:
+    """Remembers the last, since a list for everyone asks again and again."""
+    return lru_cache(1)(lambda names: tuple(dict.fromkeys(find_field(fitted.films, name) for name in names)))
+
+
+def on_offer(selection: Selection, taste: Taste, options: ListOptions, spared: Sequence[int] = ()) -> Selection:
+    """Without the films that `seen` rules out for this person, unless they are `spared`."""
+    is_out = np.full(len(selection.allowed), options.seen == "only")
+    is_out[taste.films] = False
+    is_out[ruled_out([taste], options)] = True
+    is_out[list(spared)] = False
+    return selection.without(is_out) if is_out.any() else selection
+
+
+def similar(
+    fitted: Fitted, film: int, options: SimilarOptions, selection: Selection, taste: Taste | None = None
+) -> Picks:
+    method = similar_method(fitted, options)
+    offered = selection if taste is None else on_offer(selection, taste, options)
+    picks = _film_list(fitted, method, film, partial(method.rank, film), options, offered, taste)
+    if len(selection.rows) and not len(offered.rows):
+        picks.notes += _why_none_for([taste] if taste is not None else [], options, selection)
     return picks
 
 
-def _why_none_alike(film: int, ranked: Ranked, options: SimilarOptions, selection: Selection) -> str:
+def similar_to_all(fitted: Fitted, options: SimilarOptions, selection: Selection) -> Iterator[Picks]:
+    """The first stage of every list is ranked together."""
+    method = similar_method(fitted, options)
+    length = next(stage_lengths(options, first_length(method, options, SIMILAR_LENGTH)))
+    first_stage = (selection.widened(CHOICE * length), depth(options, length))
+
+    def rank(film: int, first: Ranked, offered: Selection, count: int) -> Ranked:
+        return first if (offered, count) == first_stage else method.rank(film, offered, count)
+
+    every = zip(track("Listing films", range(len(fitted.films))), method.rank_all(*first_stage), strict=True)
+    withdrawn = set(fitted.withdrawn.tolist())
+    kept = ((film, partial(rank, film, first)) for film, first in every if film not in withdrawn)
+    return (_film_list(fitted, method, film, ranker, options, selection) for film, ranker in kept)
+
+
+def _film_list(
+    fitted: Fitted,
+    method: SimilarMethod,
+    film: int,
+    ranker: Ranker,
+    options: SimilarOptions,
+    selection: Selection,
+    taste: Taste | None = None,
+) -> Picks:
+    leaning = None
+    if taste:
+        from matinee.pipeline.leaning import Leaning
+
+        leaning = Leaning(fitted, taste)
+
+    def rank(offered: Selection, count: int) -> Ranked:
+        others, scores = ranker(offered, count + SPARE if leaning else count)
+        if leaning:
+            others, scores = best(others, scores, count + SPARE)
+            scores = scores - TASTE_SHARE * np.abs(scores) * (1 - leaning.liking(others))
+        if options.min_score is not None:
+            scores = np.where(scores >= options.min_score - SCORE_ROUNDING, scores, -np.inf)
+        return others, scores
+
+    def reasons() -> list[str]:
+        plain = method.explain(film, rows)
+        return leaning.reasons(rows, plain) if leaning else plain
+
+    first = SIMILAR_LENGTH if leaning else first_length(method, options, SIMILAR_LENGTH)
+    rows, scores = page(fitted, rank, selection, options, first)
+    notes = []
+    if not len(rows) and len(selection.rows):
+        notes.append(_why_none_alike(film, ranker, options, selection))
+    return as_picks(fitted.films[film], fitted, (rows, scores), options, reasons, notes=notes)
+
+
+def _why_none_alike(film: int, ranker: Ranker, options: SimilarOptions, selection: Selection) -> str:
+    if options.offset:
+        return past_the_end(options)
     others = len(selection.rows) - int(selection.allowed[film])
-    best_score = ranked[1].max(initial=-np.inf)
+    best_score = ranker(selection, SIMILAR_LENGTH)[1].max(initial=-np.inf)
     if not others:
         return "Nothing is left: the only film to choose from is the one that was asked about."
-    if best_score > -np.inf:
+    if best_score > -np.inf and options.min_score is not None:
         return f"Nothing is left: min-score is {options.min_score:g}, and the best film scores {best_score:.3g}."
     return f"Nothing is left: {options.method} finds nothing in common with the {counted(others)} to choose from."
 
@@ -74,34 +144,38 @@ def recommend(fitted: Fitted, group: Sequence[Taste], options: RecommendOptions,
     if options.seen != "exclude":
         method = Rewatching(method)
     if options.seen == "only":
-        offered = Selection(selection.allowed & np.isin(np.arange(len(fitted.films)), people.films))
+        offered = selection.without(~np.isin(np.arange(len(fitted.films)), people.films))
+        offered.whole = False
     if len(group) > 1 or len(group[0].unwanted) or options.seen != "exclude":
         excluded = Ratings.of([Taste.of("", ruled_out(group, options))] * len(group))
-    if not len(offered.rows):
-        films = offered.rows
-        scores = np.zeros(0)
-    elif len(group) > 1:
-        films, scores = rank_for_group(fitted, method, people, excluded, offered, depth(options))
-    else:
-        (films,), (scores,) = method.rank(people, excluded, offered, depth(options))
-    rows, scores = rerank(fitted, films, scores, options)
+
+    def rank(offered: Selection, count: int) -> Ranked:
+        if len(group) > 1:
+            return rank_for_group(fitted, method, people, excluded, offered, count)
+        (films,), (scores,) = method.rank(people, excluded, offered, count)
+        return films, scores
+
+    first = RECOMMEND_LENGTH if len(group) > 1 else first_length(method, options, RECOMMEND_LENGTH)
+    rows, scores = page(fitted, rank, offered, options, first)
     details = Details(fitted, method, people, range(len(group)), rows)
     notes = [] if len(rows) else _why_none_for(group, options, selection)
     names = listed([taste.name for taste in group])
-    return Picks(names, fitted.films, rows, scores, details.reasons, details.stars, notes)
+    return as_picks(names, fitted, (rows, scores), options, details.reasons, details.stars, notes)
 
 
-def ruled_out(group: Sequence[Taste], options: RecommendOptions) -> Array:
+def ruled_out(group: Sequence[Taste], options: ListOptions) -> Array:
     """The films that anyone has turned down or seen. Of the seen ones, rewatches rule out only the disliked."""
     seen = [taste.films if options.seen == "exclude" else disliked(taste) for taste in group]
     return np.concatenate([*seen, *(taste.unwanted for taste in group)])
 
 
-def _why_none_for(group: Sequence[Taste], options: RecommendOptions, selection: Selection) -> list[str]:
+def _why_none_for(group: Sequence[Taste], options: ListOptions, selection: Selection) -> list[str]:
     """An empty selection says why itself."""
     films = selection.rows
     if not len(films):
         return []
+    if options.offset:
+        return [past_the_end(options)]
     choice = f"the {counted(len(films))} to choose from"
     is_seen = np.isin(films, np.concatenate([taste.films for taste in group]))
     if options.seen == "only" and not is_seen.any():
@@ -115,21 +189,28 @@ def _why_none_for(group: Sequence[Taste], options: RecommendOptions, selection: 
 
 
 def recommend_to_all(
-    fitted: Fitted, people: Ratings, options: RecommendOptions, selection: Selection
+    fitted: Fitted,
+    people: Ratings,
+    options: RecommendOptions,
+    selection: Selection,
+    unwanted: Mapping[str, Array] | None = None,
 ) -> Iterator[Picks]:
+    """`unwanted` has the films that some of the people have turned down."""
+    unwanted = unwanted or {}
+
+    def alone(taste: Taste) -> Picks:
+        return recommend(fitted, [replace(taste, unwanted=unwanted.get(taste.name, no_films()))], options, selection)
+
     if options.seen != "exclude":  # then each person has a choice of films of their own
-        everyone = track("Listing people", range(len(people)))
-        yield from (recommend(fitted, [people[person]], options, selection) for person in everyone)
+        yield from (alone(people[person]) for person in track("Listing people", range(len(people))))
         return
     method = recommender(fitted, options)
 
     def lists_of(chunk: Ratings) -> tuple[Ratings, dict[int, Ranked]]:
         lists: dict[int, Ranked] = {}
         for block in blocks(chunk):
-            some = chunk.take(block)
-            nothing = np.zeros((len(block), 0), int)
-            ranked = method.rank(some, some, selection, depth(options)) if len(selection.rows) else (nothing, nothing)
-            lists.update(zip(block.tolist(), rerank_each(fitted, *ranked, options), strict=True))
+            ranked = _pages(fitted, method, chunk.take(block), options, selection)
+            lists.update(zip(block.tolist(), ranked, strict=True))
         return chunk, lists
 
     size = min(max(len(people) // MIN_CHUNKS, 1), MAX_CHUNK)
@@ -138,10 +219,29 @@ def recommend_to_all(
     with blas_on_one_thread():
         for chunk, lists in in_parallel(lists_of, chunks):
             for person, name in enumerate(chunk.people):
+                if name in unwanted:
+                    yield alone(chunk[person])
+                    continue
                 rows, scores = lists[person]
                 details = Details(fitted, method, chunk, (person,), rows)
                 notes = [] if len(rows) else _why_none_for([chunk[person]], options, selection)
-                yield Picks(name, fitted.films, rows, scores, details.reasons, details.stars, notes)
+                yield as_picks(name, fitted, (rows, scores), options, details.reasons, details.stars, notes)
+
+
+def _pages(
+    fitted: Fitted, method: Recommender, people: Ratings, options: RecommendOptions, selection: Selection
+) -> list[Ranked]:
+    """A page for each person. They are ranked together, at each stage that any of them needs."""
+    first = first_length(method, options, RECOMMEND_LENGTH)
+    ranked = cache(partial(method.rank, people, people))
+    if len(selection.rows) and not is_steered(options) and not options.offset and options.n <= first:
+        return best_of_each(*ranked(selection, first), options.n)
+
+    def rank(person: int, offered: Selection, count: int) -> Ranked:
+        films, scores = ranked(offered, count)
+        return films[person], scores[person]
+
+    return [page(fitted, partial(rank, person), selection, options, first) for person in range(len(people))]
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from matinee.data.errors import NotFoundError
+from matinee.data.errors import NotFoundError, nearest
 from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.models.fitted import Fitted
 from matinee.models.methods import Method, Recommender, SimilarMethod
@@ -26,10 +26,12 @@ RECOMMEND = {
     "item-knn": "models.classic.item_knn:ItemKNN",
     "content": "models.classic.bag_of_words:ContentProfile",
     "popular": "models.classic.popular:MostPopular",
+    "trending": "models.classic.trending:Trending",
     "ease": "models.classic.plain_ease:PlainEASE",
     "factors": "models.classic.als:ALS",
     "graph": "models.classic.rp3beta:RP3beta",
 }
+IMPERSONAL = ("popular", "trending")  # these need nobody to be named
 # For a function in place of a name. Text never runs code here, so a method's name may come from anyone.
 OWN = {"similar": "models.own:OwnSimilarity", "recommend": "models.own:OwnRecommender"}
 
@@ -65,6 +67,7 @@ def _class_of(method: str | Callable[..., Any], known: dict[str, str], command: 
     elif names_a_function(method):
         raise NotFoundError(f"In Python, import the function in {method!r}, and pass it as the method.")
     else:
-        raise NotFoundError(f"{command} has no method {method!r}. Choose from {', '.join(known)}.")
+        message = f"{command} has no method {method!r}. Choose from {', '.join(known)}."
+        raise NotFoundError(message, nearest(method, known))
     module, _, name = path.partition(":")
     return getattr(import_module(f"matinee.{module}"), name)

@@ -9,14 +9,13 @@ from matinee.models.item_stats import ItemStats
 
 FAMOUS_SHARE = 0.8  # at an obscurity of 1, the films that take this share of the viewings are left out,
 POOR_SHARE = 0.5  # and this share of the rest
-SPARE = 2  # this many times the length of the list always stay
 HITS_OF_A_YEAR = 10  # the films whose mean audience says how long a year's have had to be seen
 MIN_YEAR_SIZE = 30  # films, below which a year says nothing
 RECENT_YEARS = 12  # older films have had their time
 
 
-def crowd_pleasers(fitted: Fitted, films: Array, obscurity: float, n: int) -> Array:
-    """Those of these films that are too well known or too poor for a list of `n`."""
+def crowd_pleasers(fitted: Fitted, films: Array, obscurity: float, fewest: int) -> Array:
+    """Those of these films that are too well known or too poor, the least missed first. `fewest` films stay."""
     stats = fitted.cached(ItemStats)
     if not stats.knows_fame:
         raise MatineeError("This library has no ratings or votes, so it cannot tell how obscure a film is.")
@@ -24,9 +23,9 @@ def crowd_pleasers(fitted: Fitted, films: Array, obscurity: float, n: int) -> Ar
     films = films[np.argsort(-prominence[films], kind="stable")]
     viewings = prominence[films].cumsum(dtype=float)
     famous = int(viewings.searchsorted(FAMOUS_SHARE * obscurity * viewings[-1:].sum(), "right")) + 1
-    famous = max(0, min(famous, len(films) - SPARE * n))
+    famous = max(0, min(famous, len(films) - fewest))
     rest = films[famous:]
-    poor = max(0, min(int(POOR_SHARE * obscurity * len(rest)), len(rest) - SPARE * n))
+    poor = max(0, min(int(POOR_SHARE * obscurity * len(rest)), len(rest) - fewest))
     return np.concatenate([films[:famous], rest[np.argsort(stats.quality[rest], kind="stable")[:poor]]])
 
 

@@ -9,19 +9,21 @@ from matinee.data.films import Film
 from matinee.data.finder import Finder
 from matinee.data.options import SearchOptions
 from matinee.data.picks import Picks
-from matinee.data.ratings import Ratings, Taste
-from matinee.data.reasons import CREDITS, listed
+from matinee.data.ratings import Taste
+from matinee.data.reasons import CREDITS, counted, listed
 from matinee.data.selection import Selection
 from matinee.models import bm25, words
 from matinee.models.encoders.meaning import MeaningSearch
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
+from matinee.models.methods import Ranked
 from matinee.models.stems import stems_of
-from matinee.pipeline.group import utility_by_place
-from matinee.pipeline.hybrid import HybridRecommender
+from matinee.pipeline.leaning import Leaning
+from matinee.pipeline.lists import as_picks, on_offer
+from matinee.pipeline.paging import page, past_the_end
 from matinee.pipeline.people import Person, is_full_name
 from matinee.pipeline.query import FEW_STEMS, Query, TitleMatch, parse
-from matinee.pipeline.rerank import best, depth, rerank
+from matinee.pipeline.rerank import SPARE, best
 
 # Words bring their BM25. The other points were set on the queries marked "tune" in benchmarks/.
 MEANING_POINTS = 50.0
@@ -35,7 +37,6 @@ CANDIDATES = 200  # looked at closely for names and taste
 BEFORE_NAMESAKE = 5  # a director's films that come before a lesser film with their name for its title
 JUST_BELOW = 0.001  # points
 CLOSE = 0.2  # in meaning, from which a reason says so
-SUITED = 0.8  # the place in a person's own list, from 0 to 1, from which a reason says so
 WORDS_IN_A_REASON = 5
 
 
@@ -45,21 +46,28 @@ def search(
     query = parse(fitted, finder, text)
     if options.method != "hybrid":
         raise NotFoundError(f"search has no method {options.method!r}, only hybrid.")
-    scorer = QueryScorer(fitted, query, selection.allowed, max(CANDIDATES, depth(options)))
-    rows, points = scorer.rank()
-    liking = _liking(fitted, taste, rows) if taste and len(rows) else np.zeros(len(rows))
-    suited = set(rows[liking > SUITED].tolist())
-    points = points + TASTE_POINTS * liking
-    rows, scores = rerank(fitted, rows, points / (points + HALF), options)
+    named = [row for row, match in query.titled.items() if match is not TitleMatch.START]  # and so wanted, seen or not
+    offered = selection if taste is None else on_offer(selection, taste, options, spared=named)
+    leaning = Leaning(fitted, taste) if taste else None
+    scorers = []
 
-    def reason(row: int) -> str:
-        phrases = scorer.explain(row)
-        if row in suited:
-            phrases.append("suits your taste")
-        return "; ".join(phrases)
+    def rank(offered: Selection, depth: int) -> Ranked:
+        scorers.append(QueryScorer(fitted, query, offered.allowed, max(CANDIDATES, depth)))
+        rows, points = scorers[-1].rank()
+        if leaning:
+            points = points + TASTE_POINTS * leaning.liking(rows)
+        return rows, points / (points + HALF)
 
+    def reasons() -> list[str]:
+        plain = ["; ".join(scorers[-1].explain(row)) for row in rows.tolist()]
+        return leaning.reasons(rows, plain) if leaning else plain
+
+    rows, scores = page(fitted, rank, offered, options, CANDIDATES - SPARE)
     notes = [note for note in (_absence(query, len(rows)), fitted.cached(MeaningSearch).trouble) if note]
-    return Picks(text, fitted.films, rows, scores, lambda: list(map(reason, rows.tolist())), notes=notes)
+    if not len(rows) and len(selection.rows):
+        no_fit = f"Nothing is left: the text fits none of the {counted(len(offered.rows))} to choose from."
+        notes.append(past_the_end(options) if options.offset else no_fit)
+    return as_picks(text, fitted, (rows, scores), options, reasons, notes=notes)
 
 
 def _absence(query: Query, found: int) -> str:
@@ -166,14 +174,3 @@ class QueryScorer:
 def _padded(text: str) -> str:
     """With a space at each end, so that one text is within another only by whole words."""
     return f" {' '.join(titles.words(text))} "
-
-
-def _liking(fitted: Fitted, taste: Taste, rows: Array) -> Array:
-    """From 0 to 1: where each film stands among these in the person's own list. What they watched is not left out."""
-    allowed = np.zeros(len(fitted.films), bool)
-    allowed[rows] = True
-    selection = Selection(allowed)
-    nothing = Ratings.of([Taste.of("", [])])
-    utility = utility_by_place(fitted.cached(HybridRecommender, False), Ratings.of([taste]), nothing, selection)
-    liking: Array = utility[0, selection.rows.searchsorted(rows)]
-    return liking

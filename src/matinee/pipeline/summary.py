@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from matinee.data.arrays import Array
+from matinee.data.fields import RESERVED, is_private
 from matinee.data.films import BOOKKEEPING, Films
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
@@ -35,7 +36,11 @@ def _coverage(films: Films) -> dict[str, float]:
     """The share of the films that have each field."""
     filled = {field: texts.filled() for field, texts in films.texts.items()}
     filled |= {field: numbers > 0 for field, numbers in films.numbers.items()}
-    return {field: round(float(cells.mean()), 4) for field, cells in filled.items() if field not in NOT_FACTS}
+    shares = {}
+    for field, cells in filled.items():
+        if field not in NOT_FACTS and (field in RESERVED or not is_private(field)):
+            shares[field] = round(float(cells.mean()), 4)
+    return shares
 
 
 def _most_rated(fitted: Fitted) -> list[dict[str, Any]]:
@@ -45,8 +50,8 @@ def _most_rated(fitted: Fitted) -> list[dict[str, Any]]:
     for row in rows[stats.votes[rows] > 0].tolist():
         film = fitted.films[row]
         stars = round(stats.stars.item(row), 2) if stats.stars[row] > 0 else None
-        figures = {"votes": stats.votes.item(row), "stars": stars}
-        most_rated.append({"id": film.id, "title": film.title, "year": film.year, **figures})
+        votes = stats.votes.item(row)
+        most_rated.append({"id": film.id, "title": film.title, "year": film.year, "votes": votes, "stars": stars})
     return most_rated
 
 
@@ -66,7 +71,10 @@ def make_up(films: Films, rows: Array) -> dict[str, dict[str, int]]:
 
 def commonest(films: Films, field: str, rows: Array, most: int = COMMONEST) -> dict[str, int]:
     cells = films.text(field)
-    counts = Counter(name for row in rows.tolist() if cells[row] for name in cells[row].split("|"))
+    counts = Counter[str]()
+    for cell, uses in Counter(cells[row] for row in rows.tolist()).items():
+        for name in filter(None, cell.split("|")):
+            counts[name] += uses
     return dict(counts.most_common(most))
 
 

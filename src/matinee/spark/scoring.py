@@ -48,6 +48,8 @@ def write_lists(
 ) -> list[str]:
     if options.method != "hybrid":
         raise MatineeError(f"Spark runs only the default method. Leave out --method {options.method}, or Spark.")
+    if options.show or options.offset:
+        raise MatineeError("Spark writes whole lists with fixed columns. Leave out --show and --offset, or Spark.")
     place, mode = _destination(output)
     fitted = view.fitted
     if not len(fitted.ratings) and not sources:
@@ -75,8 +77,9 @@ def write_lists(
             _lists,
             load=load,
             withdrawn=fitted.withdrawn,
+            unwanted=live.unwanted(view),
             options=replace(options, among=None, exclude=None),
-            selection=Selection(selection.allowed, selection.whole),
+            selection=Selection(selection.allowed, selection.whole, reserve=selection.reserve),
         )
         cells = spark.createDataFrame(blocks.map(lambda block: (packed(block.people.arrays()),)), "block binary")
         id_type = "bigint" if _has_integer_ids(fitted.films) else "string"
@@ -119,7 +122,12 @@ def _model(name: str) -> Fitted:
 
 
 def _lists(
-    batches: Iterable[pa.RecordBatch], load: Any, withdrawn: Array, options: RecommendOptions, selection: Selection
+    batches: Iterable[pa.RecordBatch],
+    load: Any,
+    withdrawn: Array,
+    unwanted: dict[str, Array],
+    options: RecommendOptions,
+    selection: Selection,
 ) -> Iterator[pa.RecordBatch]:
     fitted = replace(load(), withdrawn=withdrawn)
     films = fitted.films
@@ -127,7 +135,7 @@ def _lists(
     years = pa.array(films.number("year"), from_pandas=True).cast(pa.int32())
     facts = pa.record_batch({"id": ids, "title": films.text("title"), "year": years})
     for cell in (cell for batch in batches for cell in batch["block"].to_pylist()):
-        every = recommend_to_all(fitted, Ratings.load(unpacked(cell)), options, selection)
+        every = recommend_to_all(fitted, Ratings.load(unpacked(cell)), options, selection, unwanted)
         while lists := list(islice(every, BATCH_ROWS // options.n + 1)):
             yield _rows(lists, facts)
 

@@ -15,6 +15,12 @@ REVISION = "SELECT max(revision) FROM matinee_films WHERE lineage = ?"
 FILMS = "SELECT names, facts, added, revision FROM matinee_films WHERE lineage = ? ORDER BY revision"
 RATINGS = "SELECT person, film, stars, time, rated FROM matinee_ratings WHERE lineage = ?"
 ERASED = "SELECT person FROM matinee_erased WHERE lineage = ?"
+UNWANTED = "SELECT person, film FROM matinee_unwanted WHERE lineage = ?"
+# By the hour, so that a busy service's are few enough to read for each answer.
+VIEWINGS = """SELECT film, max(time), count(*) FROM matinee_ratings
+    WHERE lineage = ? AND time > ? AND time <= ? AND (stars IS NULL OR stars > 0 OR time > rated)
+    GROUP BY film, time / 3600 ORDER BY 2, 1"""
+TURN_DOWN = f"{insert('matinee_unwanted', ('lineage', 'person', 'film'))} ON CONFLICT DO NOTHING"
 RATE = f"""{insert("matinee_ratings", ("lineage", "person", "film", "stars", "time", "rated"))}
     ON CONFLICT (lineage, person, film) DO UPDATE
     SET stars = excluded.stars, time = excluded.time, rated = excluded.rated"""
@@ -82,7 +88,7 @@ class Changes:
         return int(rows[0][0] or 0) if rows else 0
 
     def exist(self) -> bool:
-        tables = "matinee_films", "matinee_ratings", "matinee_erased"
+        tables = "matinee_films", "matinee_ratings", "matinee_erased", "matinee_unwanted"
         return any(self.database.read(f"SELECT 1 FROM {t} WHERE lineage = ? LIMIT 1", self.lineage) for t in tables)
 
     def films(self, session: Session | None = None) -> list[FilmChange]:
@@ -103,7 +109,27 @@ class Changes:
             rows = self.database.read(f"{RATINGS} AND person = ?", self.lineage, storable(person))
         return sorted(map(Rated._make, rows), key=lambda rating: (rating.time, rating.film))
 
-    def rate(self, batch: Sequence[Event], key: str | None = None, content: str = "") -> bool:
+    def viewings(self, after: int, until: int) -> list[tuple[str, int, int]]:
+        """A film, a time and how many people watched it about then; oldest first."""
+        return [(film, when, count) for film, when, count in self.database.read(VIEWINGS, self.lineage, after, until)]
+
+    def unwanted(self, person: str | None = None) -> list[tuple[str, str]]:
+        """Each person and film that they turned down, of one person or of everyone."""
+        if person is None:
+            rows = self.database.read(UNWANTED, self.lineage)
+        else:
+            rows = self.database.read(f"{UNWANTED} AND person = ?", self.lineage, storable(person))
+        return [(who, film) for who, film in rows]
+
+    def allow(self, person: str, film: str) -> None:
+        """Take back that the person turned the film down."""
+        with self.database.write() as session:
+            statement = "DELETE FROM matinee_unwanted WHERE lineage = ? AND person = ? AND film = ?"
+            session.run(statement, self.lineage, storable(person), film)
+
+    def rate(
+        self, batch: Sequence[Event], key: str | None = None, content: str = "", unwanted: Sequence[Event] = ()
+    ) -> bool:
         """Store all of a batch or none. False if its key was used before, for the same `content`."""
         dated = [event for event in batch if event.time]
         watches = [event for event in batch if not event.time and not event.stars]
@@ -119,6 +145,7 @@ class Changes:
                 pair = event.person, event.film
                 after[pair] = after.get(pair, Rated(*pair)).after(event, now)
             session.many(RATE, [(self.lineage, *rated) for pair, rated in after.items() if rated != before.get(pair)])
+            session.many(TURN_DOWN, [(self.lineage, event.person, event.film) for event in unwanted])
         return True
 
     def _stored(self, session: Session, people: list[str]) -> dict[tuple[str, str], Rated]:
@@ -141,7 +168,8 @@ class Changes:
     def erase(self, person: str) -> None:
         """Only a digest of the id stays, to know the person again in source files."""
         with self.database.write() as session:
-            session.run("DELETE FROM matinee_ratings WHERE lineage = ? AND person = ?", self.lineage, storable(person))
+            for table in ("matinee_ratings", "matinee_unwanted"):
+                session.run(f"DELETE FROM {table} WHERE lineage = ? AND person = ?", self.lineage, storable(person))
             erased = insert("matinee_erased", ("lineage", "person"))
             session.run(f"{erased} ON CONFLICT DO NOTHING", self.lineage, digest(person))
 

@@ -60,6 +60,10 @@ MIGRATIONS: list[list[str]] = [
         "ALTER TABLE matinee_ratings ADD COLUMN rated BIGINT NOT NULL DEFAULT 0",
         "UPDATE matinee_ratings SET rated = time WHERE stars IS NOT NULL",
     ],
+    [
+        """CREATE TABLE matinee_unwanted (
+            lineage TEXT NOT NULL, person TEXT NOT NULL, film TEXT NOT NULL, PRIMARY KEY (lineage, person, film))""",
+    ],
 ]
 
 

@@ -14,7 +14,7 @@ from typing_extensions import TypedDict
 
 from matinee.data.errors import AmbiguousError, MatineeError, NotFoundError, UnavailableError
 from matinee.data.home import home
-from matinee.store.live.inputs import problems
+from matinee.store.live.inputs import problems, suggestions
 from matinee.web.schemas import Json
 
 LONGEST_MESSAGE = 1000
@@ -95,7 +95,7 @@ async def explain(request: Request, error: Exception) -> Response:
         case ClientDisconnect():
             return refusal(400, "The body was cut short.")
         case RequestValidationError():
-            return refusal(400, problems(error.errors()))
+            return refusal(400, problems(error.errors()), suggestions(error.errors()))
         case HTTPException(status_code=405) if route := request.scope.get("route"):
             methods = request.app.openapi()["paths"].get(route.path_format, ["get"])  # Starlette names one route's
             return refusal(405, "This route takes other methods.", headers={"Allow": ", ".join(methods).upper()})

@@ -1,45 +1,64 @@
 """Routes that ask about films."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse
-from pydantic import Field, StrictInt
+from pydantic import Field
 
 from matinee.data.errors import NotFoundError
 from matinee.data.options import FILM_HELP, FOR_A_PAIR, RecommendOptions, SearchOptions, SimilarOptions
 from matinee.data.ratings import Taste
+from matinee.data.typed import each
 from matinee.library import Library
 from matinee.pipeline.methods import RECOMMEND, SIMILAR
+from matinee.resolve import only_one
 from matinee.web import schemas, shelves
 from matinee.web.current import CurrentLibrary
-from matinee.web.questions import AgeLimited, Text, one, options, question, several
+from matinee.web.questions import AgeLimited, Id, Text, one, options, question, several
 from matinee.web.schemas import Json, card, listing
 
 router = APIRouter(prefix="/api", tags=["films"])
 MAX_GROUP = 20
+USER_HELP = "a person in the library's ratings, or in those sent since"
+PERSON: dict[str, Any] = {
+    "profile": (Text | None, Field(None, description="a saved profile, whose age limit holds too")),
+    "user": (Id | None, Field(None, description=USER_HELP)),
+}
 IMAGES = {".jpg": "jpeg", ".jpeg": "jpeg", ".png": "png", ".webp": "webp", ".gif": "gif", ".avif": "avif"}
 
 
-def with_age_limit(library: Library, given: dict[str, Any]) -> dict[str, Any]:
-    """The stricter of the question's and the profile's."""
-    profile = given.pop("profile", None)
-    limits = [given.get("age_limit"), library.profiles.age_limit(profile) if profile else None]
-    return given | {"age_limit": min((age for age in limits if age is not None), default=None)}
+def tastes_of(library: Library, profiles: Iterable[str], users: Iterable[str | int]) -> list[Taste]:
+    """A stranger has an empty taste."""
+    tastes = []
+    for names, taste_of in ((profiles, library.taste), (users, library.user)):
+        for name in map(str, names):
+            try:
+                tastes.append(taste_of(name))
+            except NotFoundError:
+                tastes.append(Taste.of(name, []))
+    return tastes
+
+
+def with_taste(library: Library, given: dict[str, Any]) -> dict[str, Any]:
+    """For the parameters of `PERSON`."""
+    tastes = tastes_of(library, each(given.pop("profile", None) or None), each(given.pop("user", None)))
+    return given | {"taste": only_one(tastes)}
 
 
 @question(
     router,
     "/similar",
     schemas.Similar,
-    reads=with_age_limit,
+    reads=with_taste,
     film=one(FILM_HELP),
-    profile=(AgeLimited, None),
+    **PERSON,
     **options(SimilarOptions, SIMILAR),
 )
 def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
-    """Films like this one."""
+    """Films like this one. For a person, they lean to that taste and leave out what was seen."""
     notes: list[str] = []
     found = library.film(film, notes)
     picks = library.similar(found, **asked)
@@ -48,16 +67,10 @@ def similar(library: Library, film: str, **asked: Any) -> dict[str, Any]:
 
 
 def with_tastes(library: Library, given: dict[str, Any]) -> dict[str, Any]:
-    """A stranger has an empty taste, and with nobody named the films are for "me"."""
+    """With nobody named, the films are for "me"."""
     if not any(map(given.get, ("like", "dislike", "profile", "user"))):
         given["profile"] = ["me"]
-    tastes = []
-    for kind, taste_of in (("profile", library.taste), ("user", library.user)):
-        for name in map(str, given.pop(kind, ())):
-            try:
-                tastes.append(taste_of(name))
-            except NotFoundError:
-                tastes.append(Taste.of(name, []))
+    tastes = tastes_of(library, given.pop("profile", ()), given.pop("user", ()))
     return given | {"taste": tastes}
 
 
@@ -69,14 +82,15 @@ def with_tastes(library: Library, given: dict[str, Any]) -> dict[str, Any]:
     like=several(f"a film that they like: {FILM_HELP}"),
     dislike=several("a film whose like they want to avoid"),
     profile=several("a saved profile; several people make a group", most=MAX_GROUP),
-    user=several("a person in the library's ratings, or in those sent since", Text | StrictInt, MAX_GROUP),
+    user=several(USER_HELP, Id, MAX_GROUP),
     watchlist=(bool, Field(False, description="rank the people's own watchlists")),
     explain=(bool, Field(True, description="false leaves out reasons and predicted stars, and is quicker")),
     **options(RecommendOptions, RECOMMEND),
 )
 def recommend(library: Library, explain: bool = True, **asked: Any) -> dict[str, Any]:
     """One list for a person or a group. Strangers get popular films, and `popular` is then true."""
-    popular = not any(map(asked.get, ("like", "dislike"))) and not any(asked["taste"])
+    is_stranger = not any(map(asked.get, ("like", "dislike"))) and not any(asked["taste"])
+    popular = is_stranger and asked.get("method") != "trending"
     return listing(library.recommend(**asked), explain) | {"popular": popular}
 
 
@@ -85,12 +99,12 @@ def recommend(library: Library, explain: bool = True, **asked: Any) -> dict[str,
     "/search",
     schemas.Listing,
     q=one("a title, a person or a description"),
-    profile=(Text | None, Field(None, description="lean towards this profile's taste")),
+    **PERSON,
     **options(SearchOptions),
 )
 def search(library: Library, q: str, **asked: Any) -> dict[str, Any]:
-    """Films by title, person or description."""
-    return listing(library.search(q, **asked))
+    """Films by title, person or description. For a person, they lean to that taste and leave out what was seen."""
+    return listing(library.search(q, **with_taste(library, asked)))
 
 
 @question(

@@ -9,13 +9,15 @@ from fastapi import APIRouter
 from fastapi.responses import FileResponse
 from typing_extensions import TypedDict
 
-from matinee.data.errors import NotFoundError
+from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.options import RecommendOptions
+from matinee.data.typed import each
 from matinee.library import Library
 from matinee.pipeline.methods import RECOMMEND
+from matinee.resolve import only_one
 from matinee.web import lookup, schemas, shelves
 from matinee.web.current import CurrentLibrary
-from matinee.web.films import MAX_GROUP
+from matinee.web.films import MAX_GROUP, PERSON, tastes_of
 from matinee.web.questions import AgeLimited, Text, one, options, question, several
 from matinee.web.schemas import Json, card, listing
 
@@ -24,6 +26,7 @@ STATIC = Path(__file__).with_name("static")
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 FILES = {path.relative_to(STATIC).as_posix(): path for path in STATIC.rglob("*") if path.suffix in TYPES}
 
+ROW_OPTIONS = RecommendOptions.__dataclass_fields__.keys() - {"offset"}  # rows share out films, so have no later page
 VIEWER = "me"  # the name that a reason speaks of as "you"
 
 router = APIRouter(tags=["page"])
@@ -74,11 +77,15 @@ def favourites(library: CurrentLibrary, profile: AgeLimited = None) -> Json:
     return Json({"films": [card(film) for film in shelves.favourites(library, profile)]})
 
 
-@question(router, "/api/shelves", PickRows, profile=one("a saved profile"), **options(RecommendOptions, RECOMMEND))
-def for_you(library: Library, profile: str, **asked: Any) -> dict[str, Any]:
-    """A profile's rows of picks, with no film in two."""
+@question(router, "/api/shelves", PickRows, **PERSON, **options(RecommendOptions, RECOMMEND, only=ROW_OPTIONS))
+def for_you(library: Library, profile: str = "", user: str | int | None = None, **asked: Any) -> dict[str, Any]:
+    """The rows of picks of a profile or a user, with no film in two. A user who is not known gets popular films."""
+    people = [library.taste(profile)] if profile else []
+    person = only_one(people + tastes_of(library, (), each(user)))
+    if person is None:
+        raise MatineeError("Say who the rows are for, with profile or user.")
     notes: list[str] = []
-    found = shelves.for_you(library, library.taste(profile), RecommendOptions(**asked), notes)
+    found = shelves.for_you(library, person, RecommendOptions(**asked), notes)
     rows = [{"kind": row.kind, "because": row.because and card(row.because), **listing(row.picks)} for row in found]
     return {"shelves": rows, "notes": notes}
 

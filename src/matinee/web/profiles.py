@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Query
 from fastapi.responses import Response
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter
 from starlette.exceptions import HTTPException
 from typing_extensions import TypedDict
 
@@ -15,6 +15,7 @@ from matinee.data.errors import NotFoundError
 from matinee.data.films import Film
 from matinee.data.options import MAX_AGE
 from matinee.library import Library
+from matinee.store.live.inputs import Checked
 from matinee.store.profiles import MARKS, SavedFilm
 from matinee.store.profiles.layers import FilmState
 from matinee.store.profiles.tables import FILM, checked
@@ -31,10 +32,10 @@ Year = Annotated[int, Field(ge=0, le=9999)]
 SPELLING = TypeAdapter(tuple[str, Year | None, str, str, str, str, bool, bool])
 
 
-class State(BaseModel):
+class State(Checked):
     """All that a profile says of one film. Times are seconds since 1970, and 0 where unknown."""
 
-    model_config = ConfigDict(extra="forbid", strict=True)
+    model_config = ConfigDict(strict=True)
     seen: bool = False
     time: Seconds = 0
     plays: int = Field(0, ge=0, le=MAX_PLAYS)
@@ -61,8 +62,8 @@ class ProfileFilms(TypedDict):
     films: list[ProfileFilm]
 
 
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", strict=True)
+class Settings(Checked):
+    model_config = ConfigDict(strict=True)
     age_limit: int | None = Field(ge=0, le=MAX_AGE, description="its films must be known to suit this age")
 
 

@@ -2,21 +2,24 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, Any, Literal, get_origin
 
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from pydantic import BaseModel, ConfigDict, Field, StrictInt, ValidationError, create_model
+from pydantic import BaseModel, Field, StrictInt, ValidationError, create_model
 
-from matinee.data.options import offered
+from matinee.data.fields import RESERVED, refuse_private
+from matinee.data.options import SimilarOptions, offered
 from matinee.library import Library
+from matinee.store.live.inputs import Checked
 from matinee.web.current import current_library
 from matinee.web.schemas import Json
 
 MAX_PICKS = 1000
+MAX_OFFSET = 10_000
 MAX_VALUES = 100  # of a parameter that may be repeated
 MAX_IDS = 100_000
 SHORT = 50  # picks
@@ -24,7 +27,12 @@ SHORT = 50  # picks
 CLASSIC: dict[str, ThreadPoolExecutor] = defaultdict(lambda: ThreadPoolExecutor(1))
 Text = Annotated[str, Field(max_length=1000)]
 AgeLimited = Annotated[Text | None, Field(description="keep to this saved profile's age limit")]
+Id = Text | StrictInt
 Answer = Callable[..., dict[str, Any]]
+
+
+class Parameters(Checked):
+    noun = "parameter"
 
 
 def one(help: str) -> Any:
@@ -41,12 +49,12 @@ def options(kind: Any, methods: Collection[str] = (), only: Collection[str] = ()
     for spec in offered(kind, methods, only):
         help, least, most = (spec.metadata[key] for key in ("help", "least", "most"))
         if spec.type is Any:  # a file for the command, but never for a request
-            made[spec.name] = several(f"{help}: ids", Text | StrictInt, MAX_IDS)
+            made[spec.name] = several(f"{help}: ids", Id, MAX_IDS)
         elif spec.default == ():
             made[spec.name] = several(help)
         else:
             base = Literal[tuple(methods)] if spec.name == "method" else spec.type
-            most = MAX_PICKS if spec.name == "n" else most
+            most = {"n": MAX_PICKS, "offset": MAX_OFFSET}.get(spec.name, most)
             made[spec.name] = base, Field(spec.default, description=help, ge=least, le=most)
     return made
 
@@ -59,9 +67,7 @@ def question(
     One pydantic model checks the whole query, at a small part of what FastAPI spends on each parameter.
     A quick answer names in `reads` what turns its parameters into all that it needs from the database.
     """
-    model: type[BaseModel] = create_model(
-        "Question", __config__=ConfigDict(extra="forbid", allow_inf_nan=False), **parameters
-    )
+    model: type[BaseModel] = create_model("Question", __base__=Parameters, **parameters)
     schema = model.model_json_schema()
     in_query = [
         {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": without_null(spec)}
@@ -71,6 +77,7 @@ def question(
     def register(answer: Answer) -> Answer:
         async def route(request: Request) -> Json:
             given = await parsed(request, model)
+            check_text_fields(given.get("fields", ()))
 
             def read() -> Callable[[], Json]:
                 library = current_library(request)
@@ -81,7 +88,8 @@ def question(
             if method != "hybrid":
                 return await asyncio.wrap_future(CLASSIC[method].submit(answered))
             # Threads would only take turns at the interpreter, so a short answer is quickest on the loop itself.
-            return answered() if reads and given.get("n", 0) <= SHORT else await run_in_threadpool(answered)
+            is_short = given.get("offset", 0) + given.get("n", 0) <= SHORT
+            return answered() if reads and is_short else await run_in_threadpool(answered)
 
         about: dict[str, Any] = {"name": answer.__name__, "description": answer.__doc__, "response_model": shape}
         router.get(path, openapi_extra={"parameters": in_query}, **about)(route)
@@ -103,6 +111,13 @@ async def parsed(request: Request, model: type[BaseModel]) -> dict[str, Any]:
     except ValidationError as error:
         raise RequestValidationError(error.errors()) from None
     return {name: getattr(asked, name) for name in asked.model_fields_set}
+
+
+def check_text_fields(fields: Sequence[str]) -> None:
+    """A reason names the words that a method read, so a request may not choose a private column of the user's."""
+    if fields:
+        for field in set(SimilarOptions(fields=fields).fields) - RESERVED:
+            refuse_private(field)
 
 
 def from_query(request: Request, model: type[BaseModel]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """What answers hold. They are plain dictionaries, and these types describe them to OpenAPI."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NotRequired
 from urllib.parse import quote
 
 from fastapi.responses import JSONResponse
@@ -71,6 +71,7 @@ class Pick(Card):
     url: str | None
     predicted: float | None
     predictions: dict[str, float]
+    fields: NotRequired[dict[str, Any]]
 
 
 class Listing(TypedDict):

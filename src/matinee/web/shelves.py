@@ -121,8 +121,7 @@ def for_you(library: Library, taste: Taste, options: RecommendOptions, notes: li
     selection = library.question(notes).select(options, people=[taste])
 
     def fresh(asked: RecommendOptions) -> Selection:
-        passed = question.select(asked, people=[taste])
-        return Selection(passed.allowed & ~taken, passed.whole)
+        return question.select(asked, people=[taste]).without(taken)
 
     def shelf(kind: ShelfKind, picks: Picks, because: Film | None = None) -> Shelf:
         taken[picks.rows] = True
@@ -135,7 +134,7 @@ def for_you(library: Library, taste: Taste, options: RecommendOptions, notes: li
         picks = lists.recommend(fitted, [taste], whole, wanted)
         picks.notes += wanted.notes
         shelves.append(shelf("watchlist", picks))
-    alike = SimilarOptions(n=options.n, variety=options.variety)
+    alike = SimilarOptions(n=options.n, variety=options.variety, show=options.show)
     for seed in _seeds(fitted, taste):
         shelves.append(shelf("because", lists.similar(fitted, seed, alike, fresh(options)), fitted.films[seed]))
     if fitted.cached(ItemStats).knows_fame:

@@ -144,7 +144,7 @@ class Log:
             return faults
         events = np.maximum.reduce([self._events(name) for name in names])
         is_unrated = np.isnan(stars)
-        for rank, event in enumerate(conduct.PRECEDENCE):
+        for rank, event in enumerate(opinions.PRECEDENCE):
             if event in NO_VIEWINGS:
                 faults[NO_VIEWINGS[event]] = is_unrated & (events == rank)
             elif event in opinions.EVENT_STARS:
@@ -152,8 +152,10 @@ class Log:
         return faults
 
     def _events(self, name: str) -> Array:
-        """As places in `conduct.PRECEDENCE`."""
-        return self._read(name, lambda texts: map(conduct.PRECEDENCE.index, conduct.events_of(self.roles, name, texts)))
+        """As places in `opinions.PRECEDENCE`."""
+        return self._read(
+            name, lambda texts: map(opinions.PRECEDENCE.index, conduct.events_of(self.roles, name, texts))
+        )
 
     def _read(self, name: str, read: Callable[[list[str]], Any]) -> Array:
         """A field, by reading each of its distinct cells once."""

@@ -8,7 +8,8 @@ from functools import cache
 from typing import Any
 
 from matinee.data import titles
-from matinee.data.films import BOOKKEEPING, LISTS, NUMBERS, TEXTS
+from matinee.data.fields import OWN, RESERVED, field_name
+from matinee.data.films import NUMBERS
 from matinee.sources.catalogues.formats import PLAIN, Format, format_of
 from matinee.sources.tables import cells
 from matinee.sources.tables.columns import Fields, Roles
@@ -18,9 +19,8 @@ from matinee.sources.tables.sql import quoted
 from matinee.sources.tables.table import Table
 from matinee.sources.tables.values import is_blank, number, plain_ids
 
-REPETITIVE = ("genres", "languages", "year", "runtime", "stars")  # fields whose cells are worth reading only once
-# A column of the user's may not take the name of a field. `trailer` would even point at the user's files.
-RESERVED = {*LISTS, *TEXTS, *NUMBERS, *BOOKKEEPING, "reviews", "dialogue", "trailer", "url", "crew", "type"}
+REPETITIVE = ("genres", "languages", "countries", "suits", "year", "runtime", "stars")  # each cell is read once
+ABRIDGED = ("year", "countries", "suits")
 NOT_KEPT = re.compile(r"index|unnamed.*|.*_\d+|trailer")  # a repeated heading ends in its number
 USUAL_MEAN = 0.99  # the quantile of a catalogue's mean ratings that shows their scale, whatever slips lie above
 
@@ -108,7 +108,7 @@ def films(roles: Roles, report: list[str]) -> Part:
     """A table with a row for each film."""
     table = roles.table
     own = _own_fields(roles)
-    fields = _film_fields(roles) | own
+    fields = _film_fields(roles) | _as_written(roles) | own
     names = list(dict.fromkeys(column for columns in fields.values() for column in columns))
     raw = dict(zip(names, table.cells(names), strict=True))
     part = part_of(table, fields, raw, format_of(table))
@@ -140,13 +140,20 @@ def _film_fields(roles: Roles) -> Fields:
 
 
 def _own_fields(roles: Roles) -> Fields:
-    """The user's other columns, under names that `--fields` can take."""
+    """The user's other columns, under names that options can take."""
     fields = {}
     for column in roles.unused:
-        name = re.sub(r"\W+", "_", roles.table.heading(column).lower()).strip("_")
+        name = field_name(roles.table.heading(column))
         if name and not NOT_KEPT.fullmatch(column):
-            fields[f"own_{name}" if name in RESERVED else name] = [column]
+            fields[OWN + name if name in RESERVED else name] = [column]
     return fields
+
+
+def _as_written(roles: Roles) -> Fields:
+    """Columns of which their field keeps only a part, such as the year of `release_date`, under their own names."""
+    columns = [roles.column(name) for name in ABRIDGED if name in roles]
+    named = {field_name(roles.table.heading(column)): [column] for column in columns}
+    return {name: column for name, column in named.items() if name and name not in RESERVED and "year" not in name}
 
 
 def _sift(part: Part, raw: dict[str, list[str]], key: str) -> tuple[list[int], dict[str, list[int]]]:

@@ -180,7 +180,7 @@ class RecordReader:
         columns = [conduct.events_of(self.roles, name, self._column(name)) for name in names]
         if not columns:
             return ["watched"] * len(self.rows)
-        return [max(events, key=conduct.PRECEDENCE.index) for events in zip(*columns, strict=True)]
+        return [max(events, key=opinions.PRECEDENCE.index) for events in zip(*columns, strict=True)]
 
     def _dates(self, name: str) -> list[int]:
         """Dates only order a history, so doubtful ones are left out and do not stop it."""

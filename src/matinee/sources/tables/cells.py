@@ -9,7 +9,10 @@ from datetime import date, timedelta
 from typing import Any
 from unicodedata import normalize
 
+from matinee.data.countries import country_code
+from matinee.data.films import web_link
 from matinee.data.languages import language_code
+from matinee.data.suitability import suits_of
 from matinee.sources.tables.scales import mark_of
 from matinee.sources.tables.values import BLANKS, count
 
@@ -20,6 +23,7 @@ LONGEST_NOTHING = max(map(len, NOTHING))
 STRING = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 NAME = re.compile(rf"""["']name["']: ?({STRING})""")
 ISO_CODE = re.compile(rf"""["']iso_639_1["']: ?({STRING})""")
+COUNTRY_CODE = re.compile(rf"""["']iso_3166_1["']: ?({STRING})""")
 DIRECTING = re.compile(r"""["']job["']: ?["']Director["']""")
 COMMA = re.compile(r",(?! ?[JS]r\b)")
 YEAR = re.compile(r"(?<!\d)(1[,.'\s]?[89]\d\d|2[,.'\s]?0\d\d)(?:\d{4})?(?!\d)")  # also in 1,995 and 19951215
@@ -84,6 +88,11 @@ def languages(cell: str) -> str:
     return "|".join(dict.fromkeys(filter(None, map(language_code, names))))
 
 
+def countries(cell: str) -> str:
+    names = [unquoted(code) for code in COUNTRY_CODE.findall(cell)] or items(cell)
+    return "|".join(dict.fromkeys(map(country_code, names)))
+
+
 def series(cell: str) -> str:
     return items(cell)[0] if cell.startswith("{") and NAME.search(cell) else text(cell)
 
@@ -106,8 +115,7 @@ def medium(kind: str) -> str:
 
 
 def url(cell: str) -> str:
-    """Only an address on the web: a catalogue may not point at the user's files, or hand a page a script."""
-    return cell if cell.startswith(("https://", "http://")) else ""
+    return web_link(f"https://{cell}" if cell.lower().startswith("www.") else cell)
 
 
 def kept(cell: str) -> str:
@@ -162,6 +170,8 @@ READERS: dict[str, Callable[[str], Any]] = {
     "keywords": listed,
     "tags": listed,
     "languages": languages,
+    "countries": countries,
+    "suits": suits_of,
     "series": series,
     "imdb": imdb,
     "tmdb": tmdb,

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from matinee.data import opinions
 from matinee.data.errors import MatineeError
 from matinee.data.reading import IGNORE, ReadOptions
+from matinee.data.suitability import suits_of
 from matinee.sources.tables import dates, headings
 from matinee.sources.tables.headings import FILM_KEYS, HEADINGS, OF_A_PERSON
 from matinee.sources.tables.layout import plain
@@ -18,8 +19,6 @@ from matinee.sources.tables.values import is_blank
 Fields = dict[str, list[str]]  # a field, and the columns that hold it
 HONORIFICS = frozenset(("mr", "mrs", "ms", "miss", "dr", "mx", "prof"))
 DESCRIPTIONS = ("genres", "overview", "director", "cast")
-MOST_PERCENT = 200  # of a film; a viewer who rewinds passes 100
-EARLIEST_TIME = 10**8  # in 1973. A smaller number is a length of time, or a count
 
 
 @dataclass
@@ -74,7 +73,7 @@ class Roles:
             roles.append(f"{role} ({scale})" if name == "rating" and scale else role)
         line = f"{self.table.path}: columns {', '.join(roles)}."
         if kept := list(kept):
-            line += f" Kept, but not searched or served: {', '.join(map(self.table.heading, kept))}."
+            line += f" Kept for --where and --show, but not searched: {', '.join(map(self.table.heading, kept))}."
         left = [column for column in self.unused if column not in kept and not column.startswith("_")]
         if left:
             line += f" Unused: {', '.join(map(self.table.heading, left))}."
@@ -232,12 +231,14 @@ def _fits(roles: Roles, name: str, column: str) -> bool:
         return mostly(cells, lambda cell: cell == "-1" or opinions.verdict_stars(cell), share)
     if name in ("seen", "watchlist"):
         return mostly(cells, lambda cell: opinions.truth(cell) is not None, if_empty=False)
+    if name == "suits":
+        return mostly(cells, suits_of, if_empty=False)
     if name == "progress":
-        return mostly(cells, lambda cell: 0 <= mark_of(cell).score < MOST_PERCENT, if_empty=False)
+        return mostly(cells, lambda cell: 0 <= mark_of(cell).score < opinions.MOST_PERCENT, if_empty=False)
     if name == "clock":
         return roles.has_any(headings.TIMES) and mostly(cells, dates.CLOCK.fullmatch, if_empty=False)
     if name in headings.TIMES and column in ("time", "rated", "watched", "seen"):
-        return mostly(cells, lambda cell: dates.second(cell) > EARLIEST_TIME)
+        return mostly(cells, lambda cell: dates.second(cell) > dates.EARLIEST_TIME)
     return True
 
 

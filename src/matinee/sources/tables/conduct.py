@@ -14,8 +14,6 @@ from matinee.sources.tables.scales import mark_of
 from matinee.sources.tables.values import is_blank, number
 
 FIELDS = ("event", "seen", "watchlist", "progress", "viewing", "liked", "favourite", "disliked")
-# Where a row's columns say several things, the later of these counts: who liked a film has seen it.
-PRECEDENCE: tuple[Event, ...] = ("watched", "abandoned", "watchlist", "ignore", "liked", "disliked")
 MEANINGS = {
     "watched": "the film was watched",
     "liked": "it was liked",
@@ -35,7 +33,7 @@ def events_of(roles: Roles, name: str, cells: Sequence[str]) -> list[Event]:
         return [_by_share(cell, whole) for cell in cells]
     if name == "viewing":
         unit = 60 if "minute" in roles.column(name) else 1
-        return ["abandoned" if seconds_in(cell, unit) < opinions.SHORTEST_VIEWING_S else "watched" for cell in cells]
+        return [opinions.event_by_seconds(seconds_in(cell, unit)) for cell in cells]
     if name == "liked":
         return _thumbs(roles, cells)
     if name == "seen":  # where only the seen are ticked, a blank is a no
@@ -92,7 +90,7 @@ def _whole_film(roles: Roles) -> float:
 
 def _by_share(cell: str, whole: float) -> Event:
     score, own_top = mark_of(cell)
-    return "abandoned" if score / (own_top or whole) < opinions.FINISHED_SHARE else "watched"
+    return opinions.event_by_share(score / (own_top or whole))
 
 
 def seconds_in(cell: str, unit: int) -> float:

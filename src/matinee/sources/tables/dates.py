@@ -1,14 +1,16 @@
 """Dates as people write them, as seconds since 1970."""
 
+import calendar
 import math
 import re
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 
 from dateutil import parser
 
-from matinee.data.errors import MatineeError
+from matinee.data.errors import AmbiguousError, MatineeError
 from matinee.data.reading import ambiguous
 from matinee.sources.tables.values import count
 
@@ -21,6 +23,10 @@ COMPACT_DATES = (19e6, 21e6)  # as in 20240201
 FINER_THAN_SECONDS = 1e11
 LONGEST_DATE = 80  # characters
 EITHER_WAY = re.compile(r"(\d\d?)([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d)\b")
+EARLIEST_TIME = 10**8  # in 1973. A smaller number is a length of time, or a count
+HAS_A_YEAR = re.compile(r"\d{4}|\d[-/. ]\w+[-/. ]\d\d")
+MONTH = re.compile(r"\d{4}[-/]\d\d?|(?:\d\d?[-/]|[A-Z]+\.?[- ])\d{4}")
+ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 CLOCK = re.compile(
     r"(?:^|T|[ ,]+(?:at )?)(?P<time>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp]\.?[Mm]\.?)?)"
     r"(?: ?(?:Z|[A-Z]{3,4})\b)?(?: ?(?P<offset>[+-]\d\d(?::?\d\d)?))?(?: [A-Z]{3,4}\b| \(.*\))?"
@@ -45,6 +51,41 @@ def seconds(cells: Sequence[str], where: str, order: str | None = None) -> list[
     day_first = order == "day-first" if order else _is_day_first(distinct, where)
     times = {cell: second(cell, day_first) for cell in distinct}
     return [times[cell] for cell in cells]
+
+
+def periods(cells: Sequence[str], where: str) -> list[tuple[float, float]]:
+    """The year, month, day or second that each cell names, in any century, as its start and end. NaN for no date."""
+    try:
+        day_first = _is_day_first(cells, where)
+    except AmbiguousError as doubt:
+        raise MatineeError(f"{doubt.question} Write dates as YYYY-MM-DD.") from None
+    return [_period(cell.upper(), day_first) for cell in cells]
+
+
+def _period(text: str, day_first: bool) -> tuple[float, float]:
+    if len(text) <= LONGEST_DATE and HAS_A_YEAR.search(text):
+        with suppress(ValueError, ArithmeticError):
+            start, length = _start_and_length(text, day_first)
+            return start, start + length
+    return math.nan, math.nan
+
+
+def _start_and_length(text: str, day_first: bool) -> tuple[float, float]:
+    if ISO_DAY.match(text):
+        with suppress(ValueError):  # many times quicker than the general parser
+            moment = datetime.fromisoformat(text)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), DAY if ISO_DAY.fullmatch(text) else 1
+    if re.fullmatch(r"\d{4}", text):
+        return datetime(int(text), 1, 1, tzinfo=UTC).timestamp(), (365 + calendar.isleap(int(text))) * DAY
+    if MONTH.fullmatch(text):
+        first = PARSER.parse(text, default=EPOCH)
+        return first.timestamp(), calendar.monthrange(first.year, first.month)[1] * DAY
+    value = math.nan if EITHER_WAY.match(text) else count(text)
+    if value >= EARLIEST_TIME:
+        return _counted(value), 1
+    if math.isnan(value) or any(first < value < last for first, last in (SPREADSHEET_DAYS, COMPACT_DATES)):
+        return _time(text, day_first), 1 if CLOCK.search(text) else DAY
+    raise ValueError(text)
 
 
 def _is_day_first(cells: Collection[str], where: str) -> bool:

@@ -25,10 +25,12 @@ _HEADINGS = {
     "keywords": "keywords keyword plotkeywords",
     "tags": "tags tag",
     "languages": "languages language spokenlanguages originallanguage",
+    "countries": "countries country productioncountries productioncountry countryoforigin origincountry",
     "overview": "overview plot description synopsis summary plotsummary storyline",
     "tagline": "tagline",
     "series": "belongstocollection belongstocollectionname collection franchise series",
     "certificate": "certificate certification contentrating mpaa mpaarating agerating rated",
+    "suits": "suits suitablefor suitability audience targetaudience agegroup",
     "imdb": "imdbid imdb tconst const imdburl imdblink idsimdb movieidsimdb",
     "tmdb": "tmdbid tmdb idstmdb movieidstmdb",
     "url": "url link movieurl filmurl pageurl permalink",
@@ -69,7 +71,10 @@ TIMES = ("time", "rated_at", "watched_at")
 # Fields that say what a person did, and nothing of the film.
 OF_A_PERSON = ("user", "account", *OPINIONS, *TIMES, "clock", "plays", "review")
 # In a log these headings are the viewing's or the viewer's, and not the film's.
-NOT_THE_FILMS = "duration minutes length language languages description summary url link category rated collection"
+NOT_THE_FILMS = (
+    "duration minutes length language languages description summary url link category rated collection country "
+    "countries audience agegroup"
+)
 # Columns that make up one list between them, in this order.
 JOINED = {"cast": r"(star|actor)\d(name)?", "genres": r"genre\d", "languages": "originallanguage"}
 # Under other headings, a column is one of events only if its cells are.
@@ -77,10 +82,6 @@ ALWAYS_EVENTS = re.compile(r"(event|action|interaction|behaviou?r)(type|name)?|w
 # As in "Rating (out of 10)".
 RATING_WITH_TOP = re.compile(r"(?:my|your|user)?(?:rating|stars|score|bewertung)(?:stars|outof|of)?\d*?(5|10|20|100)")
 OUT_OF_TEN = ("voteaverage", "imdbrating", "imdbscore")
-PERSONAL = re.compile(
-    r".*(email|phone|address|password|postcode|postalcode|zipcode).*|mobile|(first|last|sur|full|given|family)name"
-    r"|birth(day|date)|dateofbirth|dob|gender|sex|iban|ssn|street|zip"
-)
 SOUNDS_LIKE_AN_OPINION = re.compile(
     r"rating|rated|^rate$|score|stars|like|thumb|^vote$|grade|^marks?$|feedback|opinion|verdict|sentiment|reaction"
     r"|prefer|recommend|enjoy|^label$|^value$|^note$|^nota$|^voto$|wertung|ocena|betyg|percent|pct|progress|complet"

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from matinee.data import opinions
 from matinee.data.errors import MatineeError
+from matinee.data.fields import PERSONAL
 from matinee.data.reading import IGNORE, ambiguous
 from matinee.data.titles import split_year
 from matinee.sources.tables import headings
@@ -59,7 +60,7 @@ def not_about_films(roles: Roles) -> MatineeError:
 
 
 def _personal_columns(roles: Roles) -> list[str]:
-    return [column for column in roles.unused if headings.PERSONAL.fullmatch(column)]
+    return [column for column in roles.unused if PERSONAL.fullmatch(column)]
 
 
 def check_catalogue(roles: Roles) -> None:

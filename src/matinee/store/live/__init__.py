@@ -8,17 +8,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
-from time import monotonic
+from time import monotonic, time
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from matinee.data import entries
-from matinee.data.arrays import strip_prefix
+from matinee.data.arrays import Array, strip_prefix
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
 from matinee.data.finder import Finder
 from matinee.data.matching import without_namesakes
-from matinee.data.ratings import Ratings, Taste
+from matinee.data.ratings import DAY, Ratings, Taste, Viewings
 from matinee.models.fitted import Fitted
 from matinee.store.location import location
 
@@ -72,6 +72,7 @@ class Live:
     """Safe to share between threads. A library that is only in memory has no `lineage`, and takes no changes."""
 
     def __init__(self, fitted: Fitted, lineage: str | None) -> None:
+        fitted = replace(fitted, live_viewings=self._viewings)
         finder = Finder(fitted.films, strip_prefix("finder", fitted.arrays))
         self.lineage = lineage
         self.built = View(fitted, finder, finder)
@@ -181,9 +182,27 @@ class Live:
         if taste is not None and self.changes.erased(id):
             taste = None
         ratings = self.changes.ratings(id)
-        if not ratings:
+        unwanted = self.unwanted(view, id)
+        if not ratings and not unwanted:
             return taste
-        return with_ratings(taste or Taste.of(id, []), ratings, view.overlay)
+        taste = with_ratings(taste or Taste.of(id, []), ratings, view.overlay)
+        return replace(taste, unwanted=np.setdiff1d(unwanted[id], taste.films)) if unwanted else taste
+
+    def unwanted(self, view: View, person: str | None = None) -> dict[str, Array]:
+        """The films that people have turned down, for one of them or for all."""
+        rows: dict[str, list[int]] = {}
+        for who, film in self.changes.unwanted(person) if self.may_have_changes else ():
+            if (row := view.overlay.row(film)) is not None:
+                rows.setdefault(person or who, []).append(row)
+        return {who: np.array(own, np.int32) for who, own in rows.items()}
+
+    def _viewings(self, after: int) -> Viewings:
+        if not self.may_have_changes:
+            return Viewings.of()
+        overlay = self._view.overlay
+        viewings = self.changes.viewings(after, int(time()) + DAY)  # a sender's clock may be ahead, but not by more
+        placed = [(overlay.row(film), when, count) for film, when, count in viewings]
+        return Viewings.of([(row, when, count) for row, when, count in placed if row is not None])
 
     def everyone(self, view: View) -> Ratings:
         if not self.may_have_changes:

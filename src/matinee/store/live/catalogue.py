@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from matinee.data.arrays import Arrays, Texts, strip_prefix
-from matinee.data.films import LISTS, NUMBERS, TEXTS, Film, Films
+from matinee.data.films import Film, Films
 from matinee.data.names import Names
 from matinee.store.changes import FilmChange
 from matinee.store.live.references import Reference
@@ -49,7 +49,7 @@ class Overlay:
         edited = {}
         for row, facts in sorted(self._facts.items()):
             old = cells_of(self.names.films[row]) if row < self.size else {}
-            changed = {name: cell for name, cell in facts.items() if name in (*TEXTS, *LISTS, *NUMBERS)}
+            changed = {name: cell for name, cell in facts.items() if name != "withdrawn"}
             new = {name: cell for name, cell in (old | changed).items() if cell}
             if new != old:
                 edited[row] = new

@@ -1,16 +1,17 @@
 """Checking and storing changes."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from time import time, time_ns
 from typing import Any
 
 from matinee.data.errors import MatineeError, NotFoundError
+from matinee.data.fields import RESERVED, public_fields
 from matinee.store.changes import REMOVED, Event, FilmChange
 from matinee.store.live import Live, View
 from matinee.store.live.catalogue import cells_of
-from matinee.store.live.inputs import MAX_FILMS, MAX_RATINGS, Facts, Rating, checked
+from matinee.store.live.inputs import MAX_FILMS, MAX_OWN_FIELDS, MAX_RATINGS, Facts, Rating, checked
 from matinee.store.live.references import Reference
 
 IDS_NAMED = 10  # in an error
@@ -28,13 +29,19 @@ def add_ratings(live: Live, ratings: Iterable[Any], key: str | None) -> int:
             f"Nothing was stored, because no film has {len(unknown):,} of the ids: {', '.join(unknown[:IDS_NAMED])}. "
             "Add those films first."
         )
-    events = [Event(each.user, keys[each.film], each.rating, each.time) for each in batch]
-    content = repr([(each.user, each.film, each.rating, each.time) for each in batch])
-    return len(events) if live.changes.rate(events, key, content) else 0
+    viewings = [Event(each.user, keys[each.film], each.stars, each.time) for each in batch if each.is_viewing]
+    unwanted = [Event(each.user, keys[each.film], None, each.time) for each in batch if each.turns_down]
+    content = repr(list(map(_said, batch)))
+    return len(batch) if live.changes.rate(viewings, key, content, unwanted) else 0
+
+
+def _said(rating: Rating) -> tuple[Any, ...]:
+    said = (rating.user, rating.film, rating.stars, rating.time)
+    return said if rating.is_viewing else (*said, rating.outcome(), rating.turns_down)
 
 
 def remove_rating(live: Live, person: str, id: str) -> int:
-    """Take back a person's rating and viewings of a film, wherever they came from. Gives 1 if there were any."""
+    """Take back a person's rating and viewings of a film, or that they turned it down. Gives 1 if there was any."""
     view = live.refresh()
     taste = live.user(person, view)
     film = _known(view, id)
@@ -45,7 +52,8 @@ def remove_rating(live: Live, person: str, id: str) -> int:
     if times or film.withdrawn:
         when = max([int(time()), *times])  # a source's dates may be ahead of our clock
         live.changes.rate([Event(person, film.key, REMOVED, when)])
-    return len(times)
+    live.changes.allow(person, film.key)
+    return int(bool(times) or view.finder.by_id(id) in taste.unwanted.tolist())
 
 
 def add_films(live: Live, films: Iterable[Any]) -> int:
@@ -57,8 +65,8 @@ def add_films(live: Live, films: Iterable[Any]) -> int:
     with store.database.write() as session:
         view = live.apply(store.films(session))  # with what another server may have added just now
         last = max(view.revision, time_ns() // 1000)
-        for revision, facts in enumerate(batch, last + 1):
-            cells = facts.cells()
+        for revision, (facts, own) in enumerate(zip(batch, _own_cells(view, batch), strict=True), last + 1):
+            cells = facts.cells() | own
             before = changed.get(facts.id) or _known(view, facts.id) or _new(view, facts.id, cells)
             after = _edited(view, before, cells)
             if view.finder.by_id(facts.id) is None and not (before.withdrawn and after.withdrawn):
@@ -68,6 +76,21 @@ def add_films(live: Live, films: Iterable[Any]) -> int:
         store.save_films(session, changed.values())
     live.refresh()
     return len(changed)
+
+
+def _own_cells(view: View, batch: Sequence[Facts]) -> list[dict[str, str | None]]:
+    known = {field for field in public_fields(view.fitted.films) if field not in RESERVED}
+    most = max(MAX_OWN_FIELDS, len(known))
+    cells = []
+    for row, facts in enumerate(batch, 1):
+        try:
+            cells.append(facts.own_cells(known))
+        except MatineeError as error:
+            raise MatineeError(f"Nothing was stored, because of row {row} of the batch. {error}") from None
+        known.update(cells[-1])
+        if len(known) > most:
+            raise MatineeError(f"Nothing was stored, because a library has at most {most} fields of your own.")
+    return cells
 
 
 def _known(view: View, id: str) -> FilmChange | None:

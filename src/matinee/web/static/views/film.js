@@ -24,7 +24,8 @@ const methodName = (method) => METHODS[method] ?? sentence(method);
 const nothing = (notes) => interval("Nothing like it", plain(notes.join(" ")));
 
 async function similar(id, method, n) {
-  const { picks, notes } = await get("similar", { film: `id:${id}`, method, n, ...session.profile.limits });
+  const asked = { film: `id:${id}`, method, n, seen: "include", ...session.profile.limits };
+  const { picks, notes } = await get("similar", asked);
   return { method, picks, notes, best: Math.max(...picks.map((pick) => pick.score)) };
 }
 
