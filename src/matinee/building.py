@@ -25,6 +25,7 @@ from matinee.models.fitted import Fitted
 from matinee.models.item_stats import audience_of
 from matinee.models.partitions import PartitionedRatings
 from matinee.models.popularity import Popularity
+from matinee.sources.services import TMDB_SOURCE
 from matinee.store.changes import Changes
 from matinee.store.database import Database
 from matinee.store.folder import DamagedError, Folder, Manifest
@@ -153,11 +154,12 @@ def read(sources: Sequence[Any], columns: Any = None, engine: Engine = LOCAL) ->
 
 def with_tmdb(dataset: Dataset, target: Folder | None) -> Dataset:
     """For a build into a library that was enriched: with TMDB's saved replies. Nothing is asked."""
-    if not (replaced := _replaced(target)):
+    replaced = _replaced(target)
+    if not replaced or TMDB_SOURCE not in replaced.sources:
         return dataset
-    from matinee.sources.services.tmdb_gaps import SOURCE, enriched
+    from matinee.sources.services.tmdb_gaps import enriched
 
-    return enriched(dataset) if SOURCE in replaced.sources else dataset
+    return enriched(dataset)
 
 
 def build(job: Job, target: Folder | None = None, keep_other: bool = False) -> Built:

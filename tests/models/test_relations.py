@@ -6,7 +6,7 @@ import pytest
 from matinee.data.arrays import starts_of
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings, Taste
-from matinee.kernels import lookups
+from matinee.kernels import lookups, window
 from matinee.models import transitions
 from matinee.models.fitted import Fitted
 from matinee.models.histories import Histories
@@ -93,15 +93,17 @@ def test_padding_changes_nobodys_weights(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_followers_are_counted_as_defined(seed):
+@pytest.mark.parametrize("jit_from", [0, np.inf])
+def test_followers_are_counted_as_defined(seed, jit_from, monkeypatch):
+    monkeypatch.setattr(window, "JIT_FROM", jit_from)
     tastes, head = some_people(np.random.default_rng(seed)), 30
     expected = np.zeros((FILMS, FILMS))
     for taste in tastes:
         for at, (film, time) in enumerate(zip(taste.films, taste.times, strict=True)):
-            window = slice(at + 1, at + 1 + transitions.WINDOW)
-            gaps = taste.times[window] - time
+            following = slice(at + 1, at + 1 + transitions.WINDOW)
+            gaps = taste.times[following] - time
             if gaps.any():
-                expected[film, taste.films[window]] += (transitions.WINDOW - np.arange(len(gaps))) * (
+                expected[film, taste.films[following]] += (transitions.WINDOW - np.arange(len(gaps))) * (
                     1 + (gaps < 3600) + (gaps < 60)
                 )
     np.testing.assert_array_equal(

@@ -7,6 +7,8 @@ from matinee.kernels.jit import kernel
 from matinee.kernels.threads import blas_on_one_thread, in_parallel
 
 STEPS = 3
+SOLVED = 1e-12  # a squared residual
+BLOCK = 256  # rows that a thread takes at a time
 
 
 def improve(factors: Array, rows: Sparse, fixed: Array, shared: Array, l2: Array) -> None:
@@ -14,11 +16,12 @@ def improve(factors: Array, rows: Sparse, fixed: Array, shared: Array, l2: Array
     import scipy.linalg  # noqa: F401  (Numba calls SciPy's BLAS, which must be loaded to be limited)
 
     def solve(top: int) -> None:
-        span = slice(top, top + 256)
-        _solve(factors[span], np.array(rows.indptr[top : top + 257]), rows.indices, rows.data, fixed, shared, l2[span])
+        span = slice(top, top + BLOCK)
+        starts = np.array(rows.indptr[top : top + BLOCK + 1])
+        _solve(factors[span], starts, rows.indices, rows.data, fixed, shared, l2[span])
 
     with blas_on_one_thread():
-        list(in_parallel(solve, range(0, len(rows), 256)))
+        list(in_parallel(solve, range(0, len(rows), BLOCK)))
 
 
 @kernel
@@ -27,7 +30,9 @@ def _solve(
 ) -> None:
     size = factors.shape[1]
     for row in range(len(factors)):
-        first, count, x = starts[row], starts[row + 1] - starts[row], factors[row]
+        first = starts[row]
+        count = starts[row + 1] - first
+        x = factors[row]
         if not count:
             x[:] = 0
             continue
@@ -37,15 +42,17 @@ def _solve(
             for factor in range(size):
                 known[entry, factor] = source[factor]
         residual = (values[first : first + count] - known @ x) @ known - shared @ x - l2[row] * x
-        direction, left = residual.copy(), residual @ residual
+        direction = residual.copy()
+        error = residual @ residual
         for _ in range(STEPS):
-            if left < 1e-12:
+            if error < SOLVED:
                 break
             change = (known @ direction) @ known + shared @ direction + l2[row] * direction
-            step = left / (direction @ change)
+            step = error / (direction @ change)
             for factor in range(size):
                 x[factor] += step * direction[factor]
                 residual[factor] -= step * change[factor]
-            before, left = left, residual @ residual
+            last_error = error
+            error = residual @ residual
             for factor in range(size):
-                direction[factor] = residual[factor] + left / before * direction[factor]
+                direction[factor] = residual[factor] + error / last_error * direction[factor]

@@ -9,6 +9,7 @@ from matinee.kernels.threads import in_parallel
 from matinee.kernels.top import highest
 
 TILE = 256
+ROWS = 64  # that a thread sorts at a time
 
 
 def mirror(matrix: Array) -> Array:
@@ -29,8 +30,10 @@ def _lapack(name: str, square: Array) -> int:
     routine = LowLevelCallable.from_cython(cython_lapack, name)
     unwrap = PYFUNCTYPE(c_void_p, py_object, c_char_p)(("PyCapsule_GetPointer", pythonapi))
     address = unwrap(routine.function, routine.signature.encode())
-    number, cells = POINTER(c_int), np.ctypeslib.ndpointer(np.float32, 2, flags=["C", "W"])
-    size, status = c_int(len(square)), c_int()
+    number = POINTER(c_int)
+    cells = np.ctypeslib.ndpointer(np.float32, 2, flags=["C", "W"])
+    size = c_int(len(square))
+    status = c_int()
     # LAPACK reads the transpose, so its upper triangle is our lower.
     CFUNCTYPE(None, c_char_p, number, cells, number, number)(address)(b"U", size, square, size, status)
     return status.value
@@ -66,7 +69,8 @@ def strongest(matrix: Array, k: int, signed: bool = True) -> tuple[Array, Array]
     Unless `signed`, large negative values count as large.
     """
     k = min(k, matrix.shape[1])
-    columns, values = np.empty((len(matrix), k), np.int32), np.empty((len(matrix), k), matrix.dtype)
+    columns = np.empty((len(matrix), k), np.int32)
+    values = np.empty((len(matrix), k), matrix.dtype)
 
     def pick(rows: slice) -> None:
         sizes = matrix[rows] if signed else np.abs(matrix[rows])
@@ -76,5 +80,5 @@ def strongest(matrix: Array, k: int, signed: bool = True) -> tuple[Array, Array]
         values[rows] = np.take_along_axis(matrix[rows], columns[rows], axis=1)
 
     if k:
-        list(in_parallel(pick, [slice(top, top + 64) for top in range(0, len(matrix), 64)]))
+        list(in_parallel(pick, [slice(top, top + ROWS) for top in range(0, len(matrix), ROWS)]))
     return columns, values

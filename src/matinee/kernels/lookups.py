@@ -44,31 +44,38 @@ def _read_only(part: Any) -> Any:
 
 
 @_for_each_person
-def spread_links(targets: Array, strengths: Array, places: Array, films: Array, weights: Array, sums: Array) -> None:
-    """Add the films' weighted links to their targets' `places` in the sums. The last row stands for all later ones."""
-    amounts = strengths.take(films, 0, mode="clip")
-    amounts *= weights[:, None]
-    np.add.at(sums, places.take(targets.take(films, 0, mode="clip").ravel()), amounts.ravel())
+def spread_links(
+    indices: Array, strengths: Array, places: Array, films: Array, weights: Array, depth: Array, sums: Array
+) -> None:
+    """Add each film's first `depth` links, weighted, to their neighbours' `places` in the sums.
+
+    The table's last row stands for all later films.
+    """
+    amounts = strengths.take(films, 0, mode="clip")[:, :depth] * weights[:, None]
+    reached = indices.take(films, 0, mode="clip")[:, :depth]
+    np.add.at(sums, places.take(reached.ravel()), amounts.ravel())
 
 
 @_for_each_person
-def pair_links(targets: Array, strengths: Array, films: Array, others: Array, pairs: Array) -> None:
+def pair_links(indices: Array, strengths: Array, films: Array, others: Array, pairs: Array) -> None:
     """Fill films by others, which start as zeros, with the links between them. The first column is a spare."""
-    numbers = np.zeros(len(targets), np.min_scalar_type(len(others)))  # of the others, from 1
+    numbers = np.zeros(len(indices), np.min_scalar_type(len(others)))  # of the others, from 1
     numbers.put(others, np.arange(1, len(others) + 1), mode="clip")
-    reached = numbers.take(targets.take(films, 0, mode="clip"))
+    reached = numbers.take(indices.take(films, 0, mode="clip"))
     links = np.flatnonzero(reached > 0)
-    cells = links // targets.shape[1] * pairs.shape[1] + reached.take(links)
+    cells = links // indices.shape[1] * pairs.shape[1] + reached.take(links)
     pairs.ravel()[cells] = strengths.take(films, 0, mode="clip").take(links)
 
 
 @_for_each_person
 def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Array, others: Array, out: Array) -> None:
-    """Fill weighings by the others' terms: each term's value, times its weighted sum over the films."""
-    known, offered = ids.take(films, 0).ravel(), ids.take(others, 0).ravel()
+    """Fill weightings by the others' terms: each term's value, times its weighted sum over the films."""
+    known = ids.take(films, 0).ravel()
+    offered = ids.take(others, 0).ravel()
     places = np.empty(size, np.int32)  # junk, which is found out below: clearing it would cost more
     places[known] = np.arange(len(known), dtype=np.int32)
-    known_at, offered_at = places.take(known).astype(np.intp), places.take(offered).astype(np.intp)
+    known_at = places.take(known).astype(np.intp)
+    offered_at = places.take(offered).astype(np.intp)
     sums = np.zeros((len(weights), len(known)), np.float32)
     for own, amounts in zip(sums, weights[:, :, None] * values.take(films, 0), strict=True):
         np.add.at(own, known_at, amounts.ravel())
@@ -78,11 +85,12 @@ def match_terms(ids: Array, values: Array, size: int, films: Array, weights: Arr
 
 @_for_each_person
 def sum_postings(
-    starts: Array, holders: Array, size: int, terms: Array, worth: Array, films: Array, sums: Array
+    starts: Array, postings: Array, size: int, terms: Array, worth: Array, films: Array, sums: Array
 ) -> None:
-    """Begin `films` with the holders of each term. Add the terms' worth to `sums`, at each film's last place."""
+    """Begin `films` with the postings of each term. Add the terms' worth to `sums`, at each film's last place."""
     entries, lengths = spans(starts, terms)
-    films[: len(entries)] = found = holders.take(entries).astype(np.intp)
+    found = postings.take(entries).astype(np.intp)
+    films[: len(entries)] = found
     places = np.empty(size, np.intp)
     places[found] = np.arange(len(found))
     np.add.at(sums, places.take(found), worth.repeat(lengths))

@@ -14,6 +14,7 @@ from matinee.kernels.jit import kernel
 from matinee.kernels.threads import in_parallel
 from matinee.kernels.triangle import CACHED, Triangle, add_rows
 
+LABEL = "Finding similar films"
 LANES = 64
 PAIRS = 2**22  # in one job, which bounds its offers
 TILE = 2**19  # pairs summed together when the groups outgrow the cache, so that rows share each group that is fetched
@@ -28,28 +29,32 @@ def nearest(
     `groups` is people (or words) by films. Two films score the dot product of their columns times both their `scales`;
     those that score 0 are not neighbours.
     """
-    report(label := "Finding similar films", 0)
+    report(LABEL, 0)
     k = min(k, height)
-    films, scores = np.zeros((height, k), np.int32), np.full((height, k), -np.inf, np.float32)
+    films = np.zeros((height, k), np.int32)
+    scores = np.full((height, k), -np.inf, np.float32)
     if not k:
         return films, scores
     triangle = Triangle.of(groups.indptr, groups.indices, groups.data, height)
     width = height + LANES
-    floors, open_ = np.full(width, -np.inf, np.float32), np.zeros(width, bool)  # a floor is the worst of a full list
-    open_[:height] = True if allowed is None else allowed
+    floors = np.full(width, -np.inf, np.float32)  # a floor is the worst of a full list
+    offered = np.zeros(width, bool)
+    offered[:height] = True if allowed is None else allowed
     scales = None if scales is None else np.array(scales, np.float64)
 
     def search(rows: slice) -> Array:
         count = rows.stop - rows.start
         tile = min(count, TILE // rows.stop + 1) if len(triangle.films) > 8 * CACHED else 1
-        sums, offers = np.zeros((tile, rows.stop + LANES), np.float32), np.empty(count * rows.stop, OFFER)
+        sums = np.zeros((tile, rows.stop + LANES), np.float32)
+        offers = np.empty(count * rows.stop, OFFER)
         lists = floors, films, scores
-        return offers[: _search(triangle, triangle.values, rows.start, rows.stop, scales, open_, lists, sums, offers)]
+        made = _search(triangle, triangle.values, rows.start, rows.stop, scales, offered, lists, sums, offers)
+        return offers[:made]
 
     shares = triangle.shares(PAIRS)
     for rows, offers in zip(shares, in_parallel(search, shares), strict=True):
         _merge(offers, floors, films, scores)
-        report(label, (rows.stop / height) ** 2)
+        report(LABEL, (rows.stop / height) ** 2)
     return films, scores
 
 
@@ -66,8 +71,10 @@ def _search(
     offers: Array,
 ) -> int:
     floors, films, scores = lists
-    made, k = 0, films.shape[1]
-    eights, peaks = np.empty(bottom // 8 + LANES, np.uint64), np.empty(LANES, np.int32)
+    made = 0
+    k = films.shape[1]
+    peaks = np.empty(LANES, np.int32)
+    eights = np.empty(bottom // 8 + LANES, np.uint64)
     marks = eights.view(np.bool_)
     for row in range(top, bottom):
         if (row - top) % len(tile) == 0:
@@ -80,18 +87,22 @@ def _search(
             for other in range(row):
                 sums[other] *= scales[other] * scale
         runs = row // LANES + 1
-        bar, wanted = _bar(bits, allowed, runs, k, peaks), allowed[row]
+        bar = _bar(bits, allowed, runs, k, peaks)
+        wanted = allowed[row]
         for other in range(runs * LANES):  # without branches, so that it runs on vectors
             score = sums[other]
             marks[other] = (score != 0) & ((bits[other] >= bar) & allowed[other] | (score > floors[other]) & wanted)
         for eight in range(row // 8 + 1):
             while eights[eight]:
                 other = eight * 8 + _first_byte(eights[eight])
-                marks[other], score = False, sums[other]
+                marks[other] = False
+                score = sums[other]
                 if bits[other] >= bar and allowed[other] and score > scores[row, k - 1]:
                     _insert(films, scores, row, other, score)
                 if wanted and score > floors[other]:
-                    offers[made]["to"], offers[made]["film"], offers[made]["score"] = other, row, score
+                    offers[made]["to"] = other
+                    offers[made]["film"] = row
+                    offers[made]["score"] = score
                     made += 1
         floors[row] = scores[row, k - 1]
         for other in range(row):
@@ -130,9 +141,11 @@ def _bar(bits: Array, allowed: Array, runs: int, k: int, peaks: Array) -> Any:
 def _insert(films: Array, scores: Array, row: Any, film: Any, score: float) -> None:
     place = films.shape[1] - 1
     while place and scores[row, place - 1] < score:
-        films[row, place], scores[row, place] = films[row, place - 1], scores[row, place - 1]
+        films[row, place] = films[row, place - 1]
+        scores[row, place] = scores[row, place - 1]
         place -= 1
-    films[row, place], scores[row, place] = film, score
+    films[row, place] = film
+    scores[row, place] = score
 
 
 @kernel

@@ -22,10 +22,15 @@ def main_directions(matrix: Any, count: int) -> Array:
 
     By randomised subspace iteration (Halko, Martinsson and Tropp 2011).
     """
-    from scipy.linalg import qr
-
     left = np.random.default_rng(0).standard_normal((matrix.shape[0], min(count, *matrix.shape)), np.float32)
+    right = _orthonormal(matrix.T @ left)
     for _ in range(POWER_ITERATIONS):
-        left = qr(matrix @ (matrix.T @ left), mode="economic", check_finite=False)[0]
-    right: Array = matrix.T @ left
-    return right @ whiten(right.T @ right)[0]
+        left = _orthonormal(matrix @ right)
+        right = _orthonormal(matrix.T @ left)
+    return right
+
+
+def _orthonormal(columns: Array) -> Array:
+    """A basis of their span, strongest first. For so few columns this is several times as quick as QR."""
+    basis: Array = columns @ whiten(columns.T @ columns)[0]
+    return basis

@@ -32,7 +32,8 @@ def in_parallel(work: Callable[[T], R], jobs: Iterable[T]) -> Iterator[R]:
     """Results in order. Few jobs run ahead, which bounds memory and lets Ctrl-C through."""
     from concurrent.futures import Future, ThreadPoolExecutor
 
-    pool = ThreadPoolExecutor(workers := cores())
+    workers = cores()
+    pool = ThreadPoolExecutor(workers)
     running: deque[Future[R]] = deque()
     try:
         for job in jobs:

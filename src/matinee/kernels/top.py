@@ -13,7 +13,8 @@ def highest(scores: Array, count: int) -> Array:
     falling = -scores
     falling.partition(count - 1)  # from the other end, or by argpartition, many zeros would take ten times as long
     floor = -falling[..., count - 1, None]
-    places = np.flatnonzero(chosen := scores >= floor)
+    chosen = scores >= floor
+    places = np.flatnonzero(chosen)
     if len(places) > floor.size * count:
         tied = scores == floor
         room = tied.sum(-1, keepdims=True) - (chosen.sum(-1, keepdims=True) - count)

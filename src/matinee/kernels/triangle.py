@@ -29,10 +29,8 @@ class Triangle(NamedTuple):
     def of(cls, starts: Array, films: Array, values: Array | None, head: int) -> Self:
         """From each group's films in any order, leaving out those from `head` on."""
         span = slice(starts[0], starts[-1])
-        starts, films = (
-            (starts - starts[0]).astype(np.uint32),
-            np.require(films[span], np.int32, ["C", "W"]).view(np.uint32),
-        )
+        starts = (starts - starts[0]).astype(np.uint32)
+        films = np.require(films[span], np.int32, ["C", "W"]).view(np.uint32)
         values = None if values is None else np.array(values[span], np.float32)
         by_film = starts_of(np.bincount(films, minlength=head)[:head]).astype(np.uint32)
         visits = np.empty((by_film[-1], 2), np.uint32)
@@ -85,7 +83,9 @@ def _index(
             group = visits[visit, 0]
             place = ends[group]
             ends[group] += 1
-            visits[visit, 0], visits[visit, 1], ordered[place] = starts[group], place, film
+            visits[visit, 0] = starts[group]
+            visits[visit, 1] = place
+            ordered[place] = film
             if values is not None:
                 values[place] = held[visit]
 
@@ -101,9 +101,11 @@ def add_rows(triangle: Triangle, values: Any, top: int, out: Array) -> None:
     step = CACHED if len(out) > 1 else len(films) + 1
     for limit in range(step, len(films) + step, step):
         for row in range(len(out)):
-            sums, visit = out[row], np.int64(reached[row])
+            sums = out[row]
+            visit = np.int64(reached[row])
             while visit < starts[top + row + 1] and visits[visit, 0] < limit:
-                first, own = np.uint64(visits[visit, 0]), np.uint64(visits[visit, 1])
+                first = np.uint64(visits[visit, 0])
+                own = np.uint64(visits[visit, 1])
                 value = np.float32(1) if values is None else values[own]
                 for entry in range(first, own + np.uint64(1)):
                     sums[films[entry]] += value if values is None else value * values[entry]

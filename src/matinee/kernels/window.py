@@ -1,22 +1,32 @@
-"""Counts of films that stand close together in a history."""
+"""Counts of films that stand close together in a history. `window_loop` is the same count, compiled."""
 
 import numpy as np
 
 from matinee.data.arrays import Array
-from matinee.kernels.jit import kernel
+
+MINUTE, HOUR = 60, 3600
+JIT_FROM = 2**18  # places; NumPy counts fewer before Numba is imported
 
 
-@kernel
 def count_followers(places: Array, ends: Array, films: Array, times: Array, window: int, counts: Array) -> None:
-    """For the film a at each place, add to `counts[a, b]` for each b in the window after it.
+    """For the film a at each place, add to `counts[a, b]` for each b in the window after it, up to its end.
 
     Nearer films count more: twice that within the hour, and thrice within the minute. Whole numbers add up the same
-    in any order. With the places in order of film, the row stays in the cache. The last column takes the tail.
+    in any order. With the places in order of film, the row stays in the cache.
     """
-    for at in range(len(places)):
-        place = places[at]
-        last, row, then = min(place + window, ends[at] - 1), counts[films[place]], times[place]
-        if then > 0 and times[last] > then:  # a window that shares one time is a bulk import, and has no order
-            for later in range(np.uint64(place + 1), np.uint64(last + 1)):
-                gap = times[later] - then
-                row[films[later]] += (window + 1 + place - np.int64(later)) * (1 + (gap < 3600) + (gap < 60))
+    lasts = np.minimum(places + window, ends - 1)
+    # A window that shares one time is a bulk import, and has no order.
+    is_ordered = (times[places] > 0) & (times[lasts] > times[places])
+    places = places[is_ordered]
+    lasts = lasts[is_ordered]
+    if len(places) >= JIT_FROM:
+        from matinee.kernels import window_loop
+
+        window_loop.count_followers(places, lasts, films, times.copy(), window, counts)
+        return
+    rows = films[places].astype(np.intp) * counts.shape[1]
+    for step in range(1, window + 1):
+        later = np.minimum(places + step, lasts)
+        gaps = times[later] - times[places]
+        amounts = (window + 1 - step) * (1 + (gaps < HOUR) + (gaps < MINUTE)) * (places + step <= lasts)
+        np.add.at(counts.ravel(), rows + films[later], amounts.astype(counts.dtype))

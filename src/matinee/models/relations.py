@@ -15,6 +15,8 @@ from matinee.kernels import lookups
 from matinee.kernels.top import highest
 
 SEARCHED = 2048  # the best-known films among which embeddings look for a film's nearest
+# Retrieval follows about so many links for one person. A long history finds the same films by its strongest few.
+SCANNED_LINKS, MIN_DEPTH = 5000, 16
 
 
 def unit(vectors: Array) -> tuple[Array, Array]:
@@ -172,7 +174,10 @@ class ItemNeighbours(Head):
             pool.memo[self] = columns if (columns < len(pool)).any() else None
         if pool.memo[self] is not None:
             table = (self.indices, self.weights, pool.memo[self])
-            lookups.spread_links(table, self.number(query.films), mix @ query.weights, scores)
+            weights = mix @ query.weights
+            depths = np.maximum(SCANNED_LINKS // ((weights != 0).sum(1) + 1), MIN_DEPTH)
+            depths = np.minimum(depths, self.indices.shape[1])
+            lookups.spread_links(table, self.number(query.films), weights, depths, scores)
 
     def nearest(self, films: Array, selection: Selection, count: int) -> Array:
         kept = count if selection.whole else None

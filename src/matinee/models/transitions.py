@@ -11,6 +11,7 @@ import numpy as np
 
 from matinee.data.arrays import Array, Arrays, add_prefix, strip_prefix
 from matinee.data.ratings import Ratings
+from matinee.kernels import window
 from matinee.kernels.dense import strongest
 from matinee.models.base import Model, Relation, Signal
 from matinee.models.fitted import Fitted
@@ -63,14 +64,12 @@ class Transitions(Model):
 
 def count_followers(block: Ratings, head: Head) -> Arrays:
     """The head by the head and one spare column: how often, and how closely, each film was followed by each other."""
-    from matinee.kernels import window
-
     counts = np.zeros((len(head), len(head) + 1), np.int32)
     for some in block.blocks(CACHED):
         films = head.number(some.films).astype(np.uint16)
         places = films.argsort(kind="stable")[: np.count_nonzero(films < len(head))]
         ends = some.starts[1:].repeat(some.lengths)[places]
-        window.count_followers(places, ends, films, some.times.copy(), WINDOW, counts)
+        window.count_followers(places, ends, films, some.times, WINDOW, counts)
     return {"after": counts}
 
 

@@ -77,7 +77,7 @@ def first_of_each(people: Ratings, marked: Array, most: int | Array) -> Array:
     return first
 
 
-def as_newcomers(people: Ratings, named: Array) -> Ratings:
+def _as_newcomers(people: Ratings, named: Array) -> Ratings:
     """Only the marked films, as favourites: five stars, and no dates."""
     return replace(people, stars=np.full_like(people.stars, 5), times=np.zeros_like(people.times)).where(named)
 
@@ -88,7 +88,7 @@ def _favourites(people: Ratings, known: Array, rng: np.random.Generator) -> Rati
     has_enough = (people.sums(loved) >= NAMED[1]).repeat(people.lengths)
     liked = np.where(has_enough, loved, known & ~(people.stars < LIKED))
     chance = rng.uniform(*NAMED, len(people)) / np.maximum(people.sums(liked), 1)
-    return as_newcomers(people, liked & (rng.random(len(liked)) < chance.repeat(people.lengths)))
+    return _as_newcomers(people, liked & (rng.random(len(liked)) < chance.repeat(people.lengths)))
 
 
 def _some_people(people: Ratings, fraction: float, rng: np.random.Generator) -> Array:

@@ -8,9 +8,8 @@ import numpy as np
 
 from matinee.data.dataset import Dataset
 from matinee.data.films import NUMBERS, Film, Films
-from matinee.sources.services import tmdb, tmdb_cache
+from matinee.sources.services import TMDB_SOURCE, tmdb, tmdb_cache
 
-SOURCE = "TMDB's API"
 WANTED = ("overview", "director", "cast", "keywords", "languages", "poster")  # a film that lacks one is asked about
 
 
@@ -64,4 +63,4 @@ def enriched(dataset: Dataset) -> Dataset:
     for field, column in changes.items():
         films = films.having(field, column)
     dataset.report.append(tmdb.NOTICE)
-    return replace(dataset, films=films, sources=list(dict.fromkeys([*dataset.sources, SOURCE])))
+    return replace(dataset, films=films, sources=list(dict.fromkeys([*dataset.sources, TMDB_SOURCE])))
