@@ -92,6 +92,8 @@ def write_files():
     ratings.to_parquet("data/ratings.parquet")
     ratings.rename(columns={"userId": "Account"}).assign(user=ratings.userId).to_parquet("views.parquet")
     pd.DataFrame({"movieId": [1], "review": ["Dusty and grand."]}).to_csv("reviews.csv", index=False)
+    judged = [(1, other, int(planted.world(other) == planted.world(1))) for other in range(2, 20)]
+    pd.DataFrame(judged, columns=["film", "other", "alike"]).to_csv("judged.csv", index=False)
     write_workbook("catalogue.xlsx", [films.columns, *films.to_numpy()])
     write_workbook("shop.xlsx", [films.rename(columns={"title": "Label"}).columns, *films.to_numpy()])
     write_zip("ml-latest-small.zip", {name: Path(name).read_text() for name in ("movies.csv", "ratings.csv")})

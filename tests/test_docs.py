@@ -30,7 +30,7 @@ def has_examples(page):
 @each(page for page in PAGES if has_examples(page) and page.name != ON_A_CLUSTER)
 def test_examples_run(page, starter_folder, home, tmp_path, monkeypatch):
     if page.name in REFITTING:
-        matinee.build(planted.films(), planted.ratings(), save=True)
+        matinee.build(planted.films(), planted.ratings(people=120), save=True)
     else:
         shutil.copytree(starter_folder, opening.starter_folder().path)
     monkeypatch.chdir(tmp_path)

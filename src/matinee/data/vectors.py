@@ -9,6 +9,7 @@ import numpy as np
 from matinee.data.arrays import Array, Sparse
 from matinee.data.errors import MatineeError
 from matinee.data.films import Film
+from matinee.data.reasons import counted
 
 MAX_FRAME_CELLS = 50_000_000
 
@@ -54,7 +55,7 @@ class FilmVectors:
         return pd.DataFrame(values, _labels(self.films), [self.vocabulary[term] for term in used])
 
     def __repr__(self) -> str:
-        return f"<FilmVectors: {len(self.films):,} films by {len(self.vocabulary):,} terms>"
+        return f"<FilmVectors: {counted(len(self.films))} by {counted(len(self.vocabulary), 'term')}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,7 +70,7 @@ class SimilarityMatrix:
         return pd.DataFrame(self.matrix, _labels(self.films), _labels(self.films))
 
     def __repr__(self) -> str:
-        return f"<SimilarityMatrix of {len(self.films):,} films>"
+        return f"<SimilarityMatrix of {counted(len(self.films))}>"
 
 
 class SharedTerm(NamedTuple):

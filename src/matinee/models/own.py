@@ -41,7 +41,7 @@ class Known:
         return stars.to_scipy(len(self.films)).sorted_indices()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class NamedFunction:
     function: Callable[..., Any]
     name: str
@@ -73,7 +73,7 @@ class NamedFunction:
             result = self.function(*arguments)
             return np.array(result.toarray() if hasattr(result, "toarray") else result, float)
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.name
 
 
@@ -98,6 +98,7 @@ class OwnMethod(Method):
             raise MatineeError(f"{self.function} must return a score for each of the {size:,} films, but gave {shape}.")
         rows = result.reshape(-1, size)
         scores = np.nan_to_num(rows[0], nan=-np.inf, neginf=-np.inf, posinf=np.finfo(np.float32).max.item())
+        scores += 0.0  # turns -0 into 0
         return scores, (rows[1] if len(rows) == 2 else None)
 
 
