@@ -81,6 +81,12 @@ class FieldIndex:
         holders[self._rows[spans(self._starts, np.asarray(places, np.intp))[0]]] = True
         return holders
 
+    def holders_where(self, marks: Array) -> Array:
+        """The same, from a mark for each value. It is quicker where many are marked."""
+        holders = np.zeros(len(self.fitted.films), bool)
+        holders.put(self._rows.compress(marks.repeat(np.diff(self._starts))), True)
+        return holders
+
     @cached_property
     def unknown(self) -> Array:
         """Marks the films that have no value."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.selection import Selection
+from matinee.kernels.top import highest
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import PASSED_OVER, ItemStats
 from matinee.models.popularity import MAX_HEAD, Popularity
@@ -76,4 +77,4 @@ class Pools:
 
 def _best(films: Array, fame: Array, size: int) -> Array:
     """The best-known `size`, in rising order."""
-    return films if len(films) <= size else np.sort(films[np.argsort(-fame[films], kind="stable")[:size]])
+    return films.take(highest(fame[films], size))

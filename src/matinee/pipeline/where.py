@@ -116,8 +116,10 @@ class TextField:
             kind = "dates" if math.isnan(number_in(bound)) else "numbers"
             raise MatineeError(f"The field {self.field} holds no {kind} to compare with {bound!r}.")
         own, asked = comparable
-        passed = self.index.holders(np.flatnonzero(own.compared(operator, asked)))
-        return Verdict(passed, ~self.index.holders(np.flatnonzero(~np.isnan(own.starts))), self.field)
+        passed = self.index.holders_where(own.compared(operator, asked))
+        is_comparable = ~np.isnan(own.starts)
+        unknown = self.index.unknown if is_comparable.all() else ~self.index.holders_where(is_comparable)
+        return Verdict(passed, unknown, self.field)
 
     def _equal(self, value: str) -> Array:
         index = self.index
