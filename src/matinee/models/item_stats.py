@@ -53,7 +53,7 @@ class ItemStats(Model):
     reads_guesses = True
     features = (
         Feature("audience", prior_weight=0.4, learned=False),
-        Feature("regard", prior_weight=0.9, learned=False),
+        Feature("regard", prior_weight=0.8, learned=False),
         # Each matters more to a person whose own films have more of it.
         Feature("audience by theirs", prior_weight=0.2, learned=False),
         Feature("regard by theirs", prior_weight=1.5, learned=False),

@@ -33,16 +33,22 @@ REACH_SLOPE = 0.5  # and it halves for every two steps of reach by which that fi
 WALK_ENDS = 96  # rescored for each film
 # The logit that one film is among the 50 that another's admirers most unusually love, for each unit of these.
 KINSHIP = {
-    "base": -3.9,
+    "base": -5.1,
     "link": 1.4,
-    "walk": 7.7,  # the root of the chance of getting there in two steps
-    "cosine": 1.7,
-    "director": 1.0,
-    "series": 2.0,
-    "era": 1.6,  # 1 for the same year, and half for ERA_HALF_LIFE years apart
-    "less seen": -0.7,  # steps of reach
-    "liking gap": -1.3,  # stars
+    "walk": 7.2,  # the root of the chance of getting there in two steps
+    "cosine": 1.5,
+    "degree": 0.45,  # the logarithm of the weight of all links to the other film
+    "director": 1.1,
+    "series": 2.4,
+    "era": 1.8,  # 1 for the same year, and half for ERA_HALF_LIFE years apart
+    "less seen": -0.5,  # steps of reach
+    "more seen": -0.2,
+    "rare": -1.3,  # steps below RARE, or below the first film if that is rarer
+    "liking": 0.4,  # stars above USUAL_LIKING
+    "liking gap": -0.8,
 }
+RARE = 5
+USUAL_LIKING = 3.4
 ERA_HALF_LIFE = 5
 PLENTIFUL = 500  # ratings of a film, at which they have taken over half of the guide's say in `similar`
 BLOCK = 256  # films rescored at a time
@@ -130,6 +136,7 @@ def _neighbours(graph: Any, embeddings: Array, entries: Sequence[guide.Entry], p
     others, logits = top_of_rows(Sparse.from_scipy(by_graph), WALK_ENDS)
     films = np.arange(len(present))[:, None]
     is_end = (logits > 0) & (others != films)
+    logits += KINSHIP["degree"] * np.log1p(graph.sum(0))[present][others]
     logits += _logits_of_facts([entries[number] for number in present], others)
     vectors = embeddings[present]
     for first in range(0, len(present), BLOCK):
@@ -152,11 +159,15 @@ def _logits_of_facts(entries: Sequence[guide.Entry], others: Array) -> Array:
         numbers = _numbers(entries, field)
         return np.nan_to_num(np.subtract(numbers[:, None], numbers[others]))
 
+    reach = np.nan_to_num(_numbers(entries, "reach"))
     terms = {
         "director": same("director"),
         "series": same("series"),
         "era": np.exp2(-abs(gap("year")) / ERA_HALF_LIFE),
         "less seen": np.maximum(gap("reach"), 0),
+        "more seen": np.maximum(-gap("reach"), 0),
+        "rare": np.maximum(np.minimum(RARE, reach[:, None] + 0.5) - reach[others], 0),
+        "liking": np.nan_to_num(_numbers(entries, "liking") - USUAL_LIKING)[others],
         "liking gap": abs(gap("liking")),
     }
     return np.asarray(KINSHIP["base"] + sum(KINSHIP[name] * value for name, value in terms.items()), np.float32)

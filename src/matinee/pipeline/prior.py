@@ -20,8 +20,8 @@ RECENT_TASTE = mix(last2=0.5, last10=0.5)
 FLOOR = 0.15  # added to the affinity, so that a film with none has a chance too
 LOG_SLOPE = 0.2  # the weight of the affinity's logarithm, for each unit of the logarithm of the history's length
 MEAN_SLOPE = 5.0  # the weight of the mean affinity to one of the person's films
-STAND_IN = 0.25  # what the other signals count for where the guide knows the films on both sides
-RETRIEVAL_POWER = 0.7  # of a film's own odds, by which retrieval multiplies its affinity
+STAND_IN = 0.4  # what the other signals count for where the guide knows the films on both sides
+RETRIEVAL_POWER = 0.8  # of a film's own odds, by which retrieval multiplies its affinity
 
 
 class PriorRanker:
