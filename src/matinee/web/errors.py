@@ -52,6 +52,7 @@ MEANINGS = {
 RESPONSES: dict[int | str, dict[str, Any]] = {
     status: {"model": Error, "description": meaning} for status, meaning in MEANINGS.items()
 } | {"default": {"model": Error, "description": "Any other error"}}
+RESPONSES[400]["content"] = {"text/plain": {}}  # the HTTP parser itself refuses a URL that is too long
 
 
 def refusal(
