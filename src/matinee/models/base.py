@@ -34,6 +34,7 @@ class Signal:
     tie: float = math.inf  # the value from which this alone makes one film a reason for another
     phrase: str = ""  # what a reason says of two films that are alike in it
     phrase_from: float = 0  # the value from which that is true
+    salience: float = 1  # how much that tells a reader, for its share of the similarity; the most telling comes first
 
 
 @dataclass(frozen=True)

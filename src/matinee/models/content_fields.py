@@ -97,7 +97,7 @@ def _standing(films: Films) -> Iterator[list[str]]:
 # The similarity weights were set by reading lists. Reasons name the first of these that two films share.
 FIELDS = [
     ContentField(
-        Signal("director", prior_weight=0.1, similarity_weight=0.35, tie=0.7, phrase=CREDITS["director"]),
+        Signal("director", prior_weight=0.1, similarity_weight=0.35, tie=0.7, phrase=CREDITS["director"], salience=4),
         listed_in("director"),
         max_terms=2,
         personal=True,
@@ -106,14 +106,14 @@ FIELDS = [
         cold_start_weight=0.8,
     ),
     ContentField(
-        Signal("series", prior_weight=0.1, similarity_weight=1, tie=0.6),
+        Signal("series", prior_weight=0.1, similarity_weight=1, tie=0.6, salience=4),
         _series,
         max_terms=2,
         personal=True,
         cold_start_weight=0.8,
     ),
     ContentField(
-        Signal("cast", prior_weight=0.2, similarity_weight=0.45, tie=0.5, phrase=CREDITS["cast"]),
+        Signal("cast", prior_weight=0.2, similarity_weight=0.45, tie=0.5, phrase=CREDITS["cast"], salience=2),
         listed_in("cast"),
         max_terms=6,
         personal=True,
@@ -129,7 +129,7 @@ FIELDS = [
         lead=0.6,
     ),
     ContentField(
-        Signal("genres", prior_weight=0.15, similarity_weight=1, tie=1.3, phrase="{}"),
+        Signal("genres", prior_weight=0.15, similarity_weight=1, tie=1.3, phrase="{}", salience=0.2),
         listed_in("genres", genre_key),
         max_terms=6,
         personal=True,

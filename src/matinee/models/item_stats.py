@@ -38,12 +38,20 @@ def audience_of(films: Films, watched: Array) -> Array:
     estimated = max(most, 2.0**TOP_REACH) * np.exp2(np.nan_to_num(reach, nan=UNLISTED_REACH) - TOP_REACH)
     trust = np.full(len(films), most / (most + REACH_WORTH))
     trust[np.isnan(reach)] = np.maximum(trust[0], 0.5)
-    if watched.any():  # ratings build up over the years, so they understate the newest films
-        years = np.nan_to_num(films.number("year"))
-        trust[(years >= years[watched > 0].max() - 1) & (estimated > counts)] = 0
+    if watched.any():
+        counts = _with_time_to_be_seen(films, watched, estimated)
     else:
         trust[counts == 1] = 0
     return np.asarray((counts + 1) ** trust * estimated ** (1 - trust), np.float32)
+
+
+def _with_time_to_be_seen(films: Films, watched: Array, estimated: Array) -> Array:
+    """Ratings build up over the years. So the newest films get at least what older ones of their reach usually have."""
+    years = np.nan_to_num(films.number("year"))
+    is_new = years >= years[watched > 0].max() - 1
+    log_ratios = np.log((watched + 1) / estimated)
+    usual = np.exp(np.average(log_ratios, weights=np.where(is_new, 1e-9, estimated)))
+    return np.where(is_new, np.maximum(watched, usual * estimated), watched)
 
 
 class ItemStats(Model):

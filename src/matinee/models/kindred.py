@@ -61,11 +61,12 @@ NEIGHBOUR = Signal(
     retrieval_weight=0.02,
     from_guide=True,
     prior_weight=1,
-    similarity_weight=10,
+    similarity_weight=16,
     finds_similar=True,
     tie=0.25,
     phrase="a kindred film",
-    phrase_from=0.25,
+    phrase_from=0.15,
+    salience=0.05,
 )
 SCENE = Signal("scene", from_guide=True, prior_weight=0.1, similarity_weight=1, finds_similar=True, tie=0.9)
 

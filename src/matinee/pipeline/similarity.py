@@ -17,6 +17,7 @@ class ItemSimilarity:
         self.aspects = [(model, signal) for model in self.models for signal in model.aspects]
         self.places = {signal.name: place for place, (_, signal) in enumerate(self.aspects)}
         self._weights = np.array([signal.similarity_weight for _, signal in self.aspects], np.float32)[:, None, None]
+        self._saliences = np.array([signal.salience for _, signal in self.aspects], np.float32)
 
     def parts(self, films: Array, others: Array) -> tuple[Array, Array]:
         """Aspects by films by each film's others: how alike the two are in that, and its share of the similarity.
@@ -51,8 +52,9 @@ class ItemSimilarity:
         if not len(others):
             return []
         values, shares = (array[:, 0].T for array in self.parts(np.array([film]), others[None]))
-        orders = np.argsort(-shares, kind="stable").tolist()
-        counts = (shares > NOTABLE_SHARE).sum(1).tolist()
+        is_notable = shares > NOTABLE_SHARE
+        orders = np.argsort(-shares * self._saliences * is_notable, kind="stable").tolist()
+        counts = is_notable.sum(1).tolist()
         columns = zip(others.tolist(), values.tolist(), orders, counts, strict=True)
         return [self._reason(film, other, own, order[:count]) for other, own, order, count in columns]
 
