@@ -19,9 +19,9 @@ from matinee.data.options import Metric, RecommendOptions, SimilarOptions
 from matinee.data.ratings import Ratings, Taste
 from matinee.data.selection import Selection
 from matinee.models import stems, words
-from matinee.models.classic import als, bag_of_words, plain_ease
+from matinee.models.classic import als, bag_of_words, plain_ease, rating_columns
 from matinee.models.fitted import Fitted
-from matinee.pipeline import methods
+from matinee.pipeline import methods, rerank
 from matinee.sources import catalogue
 
 METRICS = [(metric, co) for metric in get_args(Metric) for co in (False, True) if (metric, co) != ("jaccard", True)]
@@ -144,17 +144,29 @@ def test_rating_metrics_equal_brute_force(metric, co_rated):
     assert scores == pytest.approx(expected, abs=1e-6)
 
 
+@pytest.mark.parametrize(("metric", "co_rated"), METRICS)
+def test_numpy_in_any_chunks_and_the_compiled_loop_give_the_same_bits(metric, co_rated, monkeypatch):
+    method = similar(made_up(), "ratings", metric=metric, co_rated=co_rated)
+    expected = table(method, 40)
+    monkeypatch.setattr(rating_columns, "CHUNK", 5)
+    assert np.array_equal(table(method, 40), expected)
+    monkeypatch.setattr(rating_columns, "JIT_AFTER_TERMS", 0)
+    assert np.array_equal(table(method, 40), expected)
+
+
+@pytest.mark.parametrize(("n", "step"), [(1, 1), (7, 2), (50, 1), (3, 39), (3, 40)])
 @pytest.mark.parametrize(
     ("name", "options"),
     [("count", {}), ("tfidf", {}), ("genres", {}), *(("ratings", {"metric": m, "co_rated": co}) for m, co in METRICS)],
 )
-def test_all_lists_equal_single_answers(name, options):
-    method, allowed = similar(made_up(), name, **options), np.arange(40) % 5 > 0
+def test_all_lists_equal_single_answers(name, options, n, step):
+    method = similar(made_up(), name, **options)
+    allowed = np.arange(1, 41) % step == 0 if step < 40 else np.zeros(40, bool)
     expected = np.where(allowed & ~np.eye(40, dtype=bool), table(method, 40), -np.inf)
-    order = np.argsort(-expected, kind="stable")[:, :7]
-    films, scores = map(np.array, zip(*method.rank_all(Selection(allowed), 7), strict=True))
-    assert scores == pytest.approx(np.take_along_axis(expected, order, axis=1), abs=1e-6)
-    assert np.array_equal(films[scores > -np.inf], order[scores > -np.inf])
+    for row, ranked in zip(expected, method.rank_all(Selection(allowed), n), strict=True):
+        films, scores = rerank.best(*ranked, n)
+        assert films.tolist() == [film for film in np.argsort(-row, kind="stable")[:n] if row[film] > -np.inf]
+        assert scores == pytest.approx(row[films], abs=1e-6)
 
 
 def test_reasons_name_what_is_shared():
@@ -223,16 +235,16 @@ def test_factors_converge_to_least_squares(monkeypatch):
     stars, scores = stars_of(fitted), recommender(fitted, "factors").score(fitted.ratings)
     films = recommender(fitted, "factors").item_factors
     people = np.linalg.lstsq(films.astype(float), scores.T, rcond=1e-5)[0].T
-    errors = (scores - pulls_of(stars)) * (stars > 0) + als.UNSEEN * scores
-    gradient = errors.T @ people + als.penalties((stars > 0).sum(axis=0), fitted)[:, None] * films
+    errors = (scores - pulls_of(stars)) * (stars > 0) + als.UNOBSERVED_WEIGHT * scores
+    gradient = errors.T @ people + als.regularisation((stars > 0).sum(axis=0), fitted)[:, None] * films
     assert abs(films).max() > 0.1
     assert abs(gradient).max() < 0.02
 
 
 @pytest.mark.parametrize("people", [12, 70])
 def test_ease_keeps_to_its_head_and_its_largest_weights(people, monkeypatch):
-    monkeypatch.setattr(plain_ease, "HEAD", 30)
-    monkeypatch.setattr(plain_ease, "WEIGHTS", 5)
+    monkeypatch.setattr(plain_ease, "MAX_FILMS", 30)
+    monkeypatch.setattr(plain_ease, "WEIGHTS_PER_FILM", 5)
     weights = plain_ease.PlainEASE.fit(made_up(people))
     assert sorted(np.diff(weights.indptr)) == [0] * 10 + [5] * 30
     assert np.diff(weights.indptr)[weights.indices].all()
@@ -297,7 +309,7 @@ from matinee.data.films import Films
 from matinee.data.options import RecommendOptions, SimilarOptions
 from matinee.data.ratings import Ratings, Taste
 from matinee.models import fitted, words
-from matinee.pipeline import methods
+from matinee.pipeline import methods, rerank
 films, people = Films.of({"id": "12", "title": "AB", "genres": ["War", "War"]}), Ratings.of([Taste.of("a", [0, 1])])
 tiny = fitted.Fitted(films, people, add_prefix("words", words.WordCounts.fit(fitted.Fitted(films, people, {}))))
 for name in "count", "tfidf", "ratings", "genres":

@@ -15,29 +15,36 @@ from matinee.models.methods import Recommender
 
 FACTORS = 64
 ITERATIONS = 10
-UNSEEN = 0.3  # the weight of the pull of every score towards 0
+UNOBSERVED_WEIGHT = 0.3  # of the pull of every score towards 0
 L2 = 0.4  # times the fourth root of the number of ratings
-L2_EACH = 0.02  # more for each rating of the person or film
+L2_PER_RATING = 0.02  # of the person or film
+INITIAL_NORM = 0.1  # of a film's random factors
 
 
-def penalties(lengths: Array | int, fitted: Fitted) -> Array:
-    return np.asarray(L2 * len(fitted.ratings.films) ** 0.25 + L2_EACH * lengths, np.float32)
+def regularisation(lengths: Array | int, fitted: Fitted) -> Array:
+    return np.asarray(L2 * len(fitted.ratings.films) ** 0.25 + L2_PER_RATING * lengths, np.float32)
 
 
 def fit(fitted: Fitted) -> Arrays:
     from matinee.kernels.als import improve
 
     def solve(factors: Array, rows: Sparse, fixed: Array) -> None:
-        improve(factors, rows, fixed, UNSEEN * fixed.T @ fixed, penalties(np.diff(rows.indptr), fitted))
+        improve(factors, rows, fixed, _gramian(fixed), regularisation(np.diff(rows.indptr), fitted))
 
     by_person = fitted.ratings.matrix(preference(fitted.ratings.stars))
     by_film = transposed(by_person, len(fitted.films))
-    people = np.zeros((len(by_person), FACTORS), np.float32)
-    films = np.random.default_rng(0).normal(0, 0.1 / FACTORS**0.5, (len(by_film), FACTORS)).astype(np.float32)
+    user_factors = np.zeros((len(by_person), FACTORS), np.float32)
+    rng = np.random.default_rng(0)
+    item_factors = rng.normal(0, INITIAL_NORM / FACTORS**0.5, (len(by_film), FACTORS)).astype(np.float32)
     for _ in track("Fitting factors", range(ITERATIONS)):
-        solve(people, by_person, fixed=films)
-        solve(films, by_film, fixed=people)
-    return {"item_factors": films, "gramian": UNSEEN * films.T @ films}
+        solve(user_factors, by_person, fixed=item_factors)
+        solve(item_factors, by_film, fixed=user_factors)
+    return {"item_factors": item_factors, "gramian": _gramian(item_factors)}
+
+
+def _gramian(factors: Array) -> Array:
+    gramian: Array = UNOBSERVED_WEIGHT * factors.T @ factors
+    return gramian
 
 
 class ALS(Recommender):
@@ -56,19 +63,20 @@ class ALS(Recommender):
         preferences = people.matrix(preference(people.stars))
         for person in range(len(people)):
             films, targets = preferences.row(person)
-            user_factors[person] = np.linalg.solve(self._system(films), targets @ self.item_factors[films])
+            user_factors[person] = np.linalg.solve(self._normal_matrix(films), targets @ self.item_factors[films])
         return np.asarray(user_factors @ self.item_factors.T)
 
     def explain(self, person: Ratings, films: Array) -> list[Reason]:
-        whitened = np.linalg.solve(self._system(person.films), self.item_factors[films].T)
-        closeness = self.item_factors[person.films] @ whitened
-        return reasons_from(self.fitted, person[0], films, closeness.T)
+        whitened = np.linalg.solve(self._normal_matrix(person.films), self.item_factors[films].T)
+        similarities = self.item_factors[person.films] @ whitened
+        return reasons_from(self.fitted, person[0], films, similarities.T)
 
     def vectors(self, films: Array) -> Vectors:
         return Vectors.dense(self.item_factors[films])
 
-    def _system(self, films: Array) -> Array:
-        known = self.item_factors[films]
-        system: Array = known.T @ known + self.gramian
-        system[np.diag_indices_from(system)] += penalties(len(films), self.fitted)
-        return system
+    def _normal_matrix(self, films: Array) -> Array:
+        """The left side of the normal equations for someone who watched these films."""
+        watched = self.item_factors[films]
+        matrix: Array = watched.T @ watched + self.gramian
+        matrix[np.diag_indices_from(matrix)] += regularisation(len(films), self.fitted)
+        return matrix

@@ -22,7 +22,7 @@ from matinee.models.words import WordCounts
 
 LABELS = ("keywords", "cast", "genres", "director", "tags")
 PROSE = ("tagline", "overview")
-NAMED_WORDS = 5  # in a reason
+WORDS_PER_REASON = 5
 
 
 class CountCosine(SimilarMethod):
@@ -77,7 +77,8 @@ class CountCosine(SimilarMethod):
         reasons = []
         for other_terms, other_weights in map(self.rows.row, others):
             shared, here, there = np.intersect1d(terms, other_terms, assume_unique=True, return_indices=True)
-            best = shared[np.argsort(-weights[here] * other_weights[there], kind="stable")[:NAMED_WORDS]]
+            products = weights[here] * other_weights[there]
+            best = shared[np.argsort(-products, kind="stable")[:WORDS_PER_REASON]]
             reasons.append("shared words: " + (", ".join(self.vocabulary[term] for term in best) or "none"))
         return reasons
 
@@ -145,7 +146,8 @@ class ContentProfile(Recommender):
         for person in range(len(people)):
             profile = product(one_row(*preferences.row(person)), self.tfidf.rows, len(self.tfidf.vocabulary))[0]
             terms = np.flatnonzero(profile)
-            scores[person] = product(unit_rows(one_row(terms, profile[terms])), self.tfidf.by_word, self.tfidf.size)
+            unit_profile = unit_rows(one_row(terms, profile[terms]))
+            scores[person] = product(unit_profile, self.tfidf.by_word, self.tfidf.size)
         return scores
 
     def explain(self, person: Ratings, films: Array) -> list[Reason]:

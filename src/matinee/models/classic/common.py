@@ -1,6 +1,6 @@
 """What the classic methods share."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
@@ -8,16 +8,14 @@ import numpy as np
 
 from matinee.data.arrays import Array, Arrays
 from matinee.data.errors import MatineeError
-from matinee.data.progress import report
 from matinee.data.ratings import LIKED, Ratings, Taste
 from matinee.data.reasons import Reason, main_causes
 from matinee.models.fitted import Fitted
-from matinee.models.methods import Ranked
 
 T = TypeVar("T")
-NEUTRAL = 2.0  # the stars at which a film neither draws nor repels
-KEPT_SETTINGS = 4
-BLOCK = 2**21  # pairs of films scored at a time
+NEUTRAL_STARS = 2.0  # the stars at which a film neither draws nor repels
+MAX_CACHED_SETTINGS = 4
+BLOCK_PAIRS = 2**21
 
 
 def recently_made(fitted: Fitted, make: Callable[..., T], *settings: Any) -> T:
@@ -27,7 +25,7 @@ def recently_made(fitted: Fitted, make: Callable[..., T], *settings: Any) -> T:
 
 
 def _last_few(fitted: Fitted, make: Callable[..., Any]) -> Callable[..., Any]:
-    return lru_cache(KEPT_SETTINGS)(partial(make, fitted))
+    return lru_cache(MAX_CACHED_SETTINGS)(partial(make, fitted))
 
 
 def ratings_for(method: str, fitted: Fitted) -> Ratings:
@@ -53,7 +51,7 @@ def stars_or_liked(stars: Array) -> Array:
 
 def preference(stars: Array) -> Array:
     """How hard a film draws a person's picks towards itself: 1 if liked, below 0 if disliked."""
-    return (stars_or_liked(stars) - NEUTRAL) / (LIKED - NEUTRAL)
+    return (stars_or_liked(stars) - NEUTRAL_STARS) / (LIKED - NEUTRAL_STARS)
 
 
 def without_zeros(scores: Array) -> Array:
@@ -66,38 +64,24 @@ def headcount(count: int) -> str:
     return "1 person" if count == 1 else f"{count:,} people"
 
 
-def reasons_from(fitted: Fitted, taste: Taste, picks: Array, closeness: Array) -> list[Reason]:
-    """Name the films that added most to each score. `closeness` is picks by the person's films."""
+def reasons_from(fitted: Fitted, taste: Taste, picks: Array, similarities: Array) -> list[Reason]:
+    """Name the films that added most to each score. `similarities` is picks by the person's films."""
     preferences = preference(taste.stars)
-    attributions = closeness * preferences
+    attributions = similarities * preferences
+    causes = main_causes(taste, attributions * (preferences > 0))
     reasons = []
-    for pick, own, (places, liked) in zip(
-        picks, attributions, main_causes(taste, attributions * (preferences > 0)), strict=True
-    ):
-        if not len(own) or own.max() <= 0:
+    for pick, shares, (places, liked) in zip(picks, attributions, causes, strict=True):
+        if not len(shares) or shares.max() <= 0:
             reasons.append(Reason("nothing you have watched speaks for it"))
-        elif preferences[own.argmax()] < 0:
-            reasons.append(Reason(f"unlike {fitted.films[taste.films[own.argmax()]].title}, which you disliked"))
+        elif preferences[shares.argmax()] < 0:
+            disliked = fitted.films[taste.films[shares.argmax()]]
+            reasons.append(Reason(f"unlike {disliked.title}, which you disliked"))
         else:
-            reasons.append(
-                Reason.because(fitted.films[pick], [fitted.films[row] for row in taste.films[places]], liked)
-            )
+            films = [fitted.films[row] for row in taste.films[places]]
+            reasons.append(Reason.because(fitted.films[pick], films, liked))
     return reasons
 
 
-def nearest_by_blocks(scores: Callable[[Array], Array], k: int, allowed: Array) -> Iterator[Ranked]:
-    """Every film's best `k`, for what is not a sparse cosine: score a block of films against all, and keep the best."""
-    from matinee.kernels.dense import strongest
-    from matinee.kernels.threads import in_parallel
-
-    def best(rows: Array) -> Ranked:
-        block = scores(rows)
-        block[:, ~allowed] = -np.inf
-        block[np.arange(len(rows)), rows] = -np.inf  # the films themselves
-        return strongest(block, k)
-
-    size = len(allowed)
-    blocks = np.array_split(np.arange(size), min(size, 1 + size * size // BLOCK))
-    for done, lists in enumerate(in_parallel(best, blocks), 1):
-        report("Finding similar films", done / len(blocks))
-        yield from zip(*lists, strict=True)
+def blocks_of(films: Array, width: int) -> list[Array]:
+    """Blocks that are small enough to score against `width` others at once."""
+    return np.array_split(films, min(len(films), 1 + len(films) * width // BLOCK_PAIRS))

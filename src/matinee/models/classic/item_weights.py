@@ -1,4 +1,4 @@
-"""What item kNN, EASE and RP3beta share: a sparse table of how much each film speaks for others."""
+"""What item kNN, EASE and RP3beta share: a sparse matrix of how much each film speaks for others."""
 
 from dataclasses import replace
 from typing import ClassVar
@@ -19,9 +19,10 @@ class ItemWeights(Recommender):
     name: ClassVar[str]
 
     def __init__(self, fitted: Fitted) -> None:
-        table = Sparse(**learnt_from_ratings(self.name, fitted, lambda built: self.fit(built).arrays()))
+        built = Sparse(**learnt_from_ratings(self.name, fitted, lambda fitted: self.fit(fitted).arrays()))
         self.fitted = fitted
-        self.table = replace(table, indptr=np.pad(table.indptr, (0, len(fitted.films) - len(table)), "edge"))
+        added_live = len(fitted.films) - len(built)
+        self.table = replace(built, indptr=np.pad(built.indptr, (0, added_live), "edge"))
 
     @staticmethod
     def fit(fitted: Fitted) -> Sparse:
@@ -36,7 +37,7 @@ class ItemWeights(Recommender):
         return Vectors(self.table.take(films), self.fitted.films.text("id"))
 
     def explain(self, person: Ratings, films: Array) -> list[Reason]:
-        own = self.table.take(person.films)
-        owners = own.owners()
-        closeness = [np.bincount(owners, own.data * (own.indices == film), len(own)) for film in films]
-        return reasons_from(self.fitted, person[0], films, np.array(closeness))
+        history = self.table.take(person.films)
+        owners = history.owners()
+        weights = [np.bincount(owners, history.data * (history.indices == film), len(history)) for film in films]
+        return reasons_from(self.fitted, person[0], films, np.array(weights))

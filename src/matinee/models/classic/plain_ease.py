@@ -10,13 +10,15 @@ from matinee.models.classic.item_weights import ItemWeights
 from matinee.models.fitted import Fitted
 from matinee.models.relations import Head
 
-HEAD = 16_000  # films that it covers: time grows with the cube
-WEIGHTS = 300  # kept for each film
+MAX_FILMS = 16_000  # time grows with the cube
+WEIGHTS_PER_FILM = 300
+L2 = 30  # times the fourth root of the number of ratings
+MAX_L2 = 1000
 SOLVING = "Solving for EASE's weights"
 
 
-def penalty(watched: Ratings) -> float:
-    return float(min(1000, 30 * len(watched.films) ** 0.25))
+def regularisation(watched: Ratings) -> float:
+    return float(min(MAX_L2, L2 * len(watched.films) ** 0.25))
 
 
 class PlainEASE(ItemWeights):
@@ -29,16 +31,16 @@ class PlainEASE(ItemWeights):
 
         watched = fitted.ratings
         counts = np.bincount(watched.films)
-        head = Head.most_watched(counts, min(HEAD, int(np.count_nonzero(counts))))
+        head = Head.most_watched(counts, min(MAX_FILMS, int(np.count_nonzero(counts))))
         entries = (watched.starts, head.number(watched.films), None, len(head))
         if len(watched) < len(head) / 2:
             report(SOLVING)
-            weights = ease_by_people(as_dense(*entries), penalty(watched))
+            weights = ease_by_people(as_dense(*entries), regularisation(watched))
         else:
-            pairs = gram(*entries)
+            co_watches = gram(*entries)
             report(SOLVING)
-            weights = ease_weights(pairs, penalty(watched))
-        others, strengths = strongest(weights, WEIGHTS, signed=False)
-        table = from_lists(head.members[others], strengths)
+            weights = ease_weights(co_watches, regularisation(watched))
+        others, kept_weights = strongest(weights, WEIGHTS_PER_FILM, signed=False)
+        head_rows = from_lists(head.members[others], kept_weights)
         rows_before = head.members.searchsorted(np.arange(len(fitted.films) + 1))
-        return Sparse(table.indptr[rows_before], table.indices, table.data)
+        return Sparse(head_rows.indptr[rows_before], head_rows.indices, head_rows.data)

@@ -9,12 +9,13 @@ from matinee.data.ratings import Ratings, Taste
 from matinee.data.reasons import Reason
 from matinee.data.vectors import Vectors
 from matinee.kernels.sparse import one_row, product, transposed, unit_rows
+from matinee.kernels.top import highest
 from matinee.models.classic.common import headcount, preference, ratings_for, stars_or_liked
 from matinee.models.fitted import Fitted
 from matinee.models.methods import Recommender
 
 NEIGHBOURS = 50
-ONESELF = 1 - 1e-5  # a cosine that only the person themself reaches
+SELF_COSINE = 1 - 1e-5  # only the person themself reaches it
 
 
 class UserKNN(Recommender):
@@ -29,10 +30,10 @@ class UserKNN(Recommender):
     def score(self, people: Ratings) -> Array:
         scores = np.empty((len(people), self.size), np.float32)
         for person in range(len(people)):
-            near = self._neighbours(people[person])
-            theirs = self.stars.take(near.indices)
+            neighbours = self._neighbours(people[person])
+            theirs = self.stars.take(neighbours.indices)
             preferences = replace(theirs, data=preference(theirs.data))
-            scores[person] = product(one_row(np.arange(len(theirs)), near.data), preferences, self.size)
+            scores[person] = product(one_row(np.arange(len(theirs)), neighbours.data), preferences, self.size)
         return scores
 
     def vectors(self, films: Array) -> Vectors:
@@ -47,8 +48,8 @@ class UserKNN(Recommender):
         """The most alike people, with weights that sum to 1."""
         stars = unit_rows(one_row(taste.films, stars_or_liked(taste.stars)))
         cosines = product(stars, self.by_film, len(self.stars))[0]
-        cosines[cosines > ONESELF] = 0
-        floor = np.partition(cosines, -NEIGHBOURS)[-NEIGHBOURS] if len(cosines) > NEIGHBOURS else 0
-        best = np.flatnonzero((cosines >= floor) & (cosines > 0))
-        best = best[np.argsort(-cosines[best], kind="stable")[:NEIGHBOURS]]
+        cosines[cosines > SELF_COSINE] = 0
+        best = highest(cosines, NEIGHBOURS)
+        best = best[cosines[best] > 0]
+        best = best[np.argsort(-cosines[best], kind="stable")]
         return one_row(best, cosines[best] / cosines[best].sum())

@@ -7,9 +7,12 @@ import numpy as np
 
 from matinee.data.arrays import Array
 from matinee.data.errors import MatineeError
+from matinee.data.progress import track
 from matinee.data.selection import Selection
 from matinee.data.vectors import Vectors
-from matinee.models.classic.common import nearest_by_blocks, without_zeros
+from matinee.kernels.threads import in_parallel
+from matinee.kernels.top import highest
+from matinee.models.classic.common import blocks_of, without_zeros
 from matinee.models.encoders.looks import Looks
 from matinee.models.encoders.lsa import LSA
 from matinee.models.encoders.meaning import Meaning
@@ -17,7 +20,7 @@ from matinee.models.encoders.vector_model import VectorModel
 from matinee.models.fitted import Fitted
 from matinee.models.methods import Ranked, SimilarMethod
 
-CLOSE = 0.3  # the cosine from which a reason calls two films similar
+SIMILAR_COSINE = 0.3  # from which a reason calls two films similar
 
 
 class VectorCosine(SimilarMethod):
@@ -43,7 +46,7 @@ class VectorCosine(SimilarMethod):
     def rank_all(self, selection: Selection, n: int) -> Iterator[Ranked]:
         if self.model.cells:
             return super().rank_all(selection, n)
-        return nearest_by_blocks(self._block, n, selection.allowed)
+        return self._rank_by_blocks(selection.allowed, n)
 
     def explain(self, film: int, others: Array) -> list[str]:
         return [self._reason(self.unit_vectors[film], self.unit_vectors[other]) for other in others]
@@ -51,13 +54,22 @@ class VectorCosine(SimilarMethod):
     def vectors(self, films: Array) -> Vectors:
         return Vectors.dense(self.unit_vectors[films])
 
-    def _block(self, films: Array) -> Array:
-        return without_zeros(self.unit_vectors[films] @ self.unit_vectors.T)
+    def _rank_by_blocks(self, allowed: Array, n: int) -> Iterator[Ranked]:
+        def best(films: Array) -> Ranked:
+            cosines = without_zeros(self.unit_vectors[films] @ self.unit_vectors.T)
+            cosines[:, ~allowed] = -np.inf
+            cosines[np.arange(len(films)), films] = -np.inf
+            others = highest(cosines, n)
+            return others, np.take_along_axis(cosines, others, axis=1)
+
+        blocks = blocks_of(np.arange(len(allowed)), len(allowed))
+        for lists in in_parallel(best, track("Finding similar films", blocks)):
+            yield from zip(*lists, strict=True)
 
     def _reason(self, vector: Array, other: Array) -> str:
         if not (vector.any() and other.any()):
             return f"no {self.kind.compares} to compare"
-        return f"a {'similar' if vector @ other > CLOSE else 'distant'} {self.kind.compares}"
+        return f"a {'similar' if vector @ other > SIMILAR_COSINE else 'distant'} {self.kind.compares}"
 
 
 class LsaCosine(VectorCosine):
