@@ -51,13 +51,15 @@ class Library:
     def __init__(
         self, manifest: Manifest, arrays: Arrays, folder: Folder | None = None, report: Sequence[str] = ()
     ) -> None:
-        self.manifest, self.folder = manifest, folder
+        self.manifest = manifest
+        self.folder = folder
         self.report = list(report)  # what the build read, merged and skipped
         fitted = Fitted.load(arrays)
         if folder:
             fitted = replace(fitted, disk=partial(folder.disk_cache, manifest, signature()))
         self.live = Live(fitted, manifest.lineage if folder else None)
-        self.view, self._frozen = self.live.latest(), False
+        self.view = self.live.latest()
+        self._frozen = False
         self.site: Site | None = None
 
     @classmethod
@@ -93,7 +95,8 @@ class Library:
     @typed_with(SimilarOptions)
     def similar_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every film."""
-        asked, question = SimilarOptions(**options), self.question(notes)
+        asked = SimilarOptions(**options)
+        question = self.question(notes)
         return lists.similar_to_all(question.fitted, asked, question.select(asked))
 
     @typed_with(RecommendOptions)
@@ -115,7 +118,8 @@ class Library:
         Likes and dislikes are added to everyone. `watchlist` ranks the people's own watchlists, or a file.
         `reading` settles what the histories leave open.
         """
-        asked, question = RecommendOptions(**options), self.question()
+        asked = RecommendOptions(**options)
+        question = self.question()
         people = [
             *question.histories(each(history), reading),
             *map(question.profile, each(profile)),
@@ -129,7 +133,8 @@ class Library:
     @typed_with(RecommendOptions)
     def recommend_to_all(self, notes: list[str] | None = None, **options: Any) -> Iterator[Picks]:
         """A list for every person in the library's ratings."""
-        asked, question = RecommendOptions(**options), self.question(notes)
+        asked = RecommendOptions(**options)
+        question = self.question(notes)
         people = question.everyone()
         unwanted = self.live.unwanted(question.view)
         return lists.recommend_to_all(question.fitted, people, asked, question.select(asked), unwanted)
@@ -139,7 +144,8 @@ class Library:
         """Write a list for every person as Parquet, and give notes. `sources` stand in for those of a Spark build."""
         from matinee import spark
 
-        asked, question = RecommendOptions(**options), self.question()
+        asked = RecommendOptions(**options)
+        question = self.question()
         selection = question.select(asked)
         with spark.session(master, sources) as session:
             from matinee.spark.scoring import write_lists
@@ -242,8 +248,9 @@ class Library:
     def info(self) -> dict[str, Any]:
         from matinee.pipeline.summary import summary
 
-        folder, manifest = str(self.folder.path) if self.folder else None, self.manifest
-        return {"folder": folder, "sources": manifest.sources, "built": manifest.built} | summary(self.now().fitted)
+        folder = str(self.folder.path) if self.folder else None
+        about = {"folder": folder, "sources": self.manifest.sources, "built": self.manifest.built}
+        return about | summary(self.now().fitted)
 
     # Live changes
 
@@ -294,11 +301,13 @@ class Library:
         if self._frozen:
             return self
         frozen = copy(self)
-        frozen.view, frozen._frozen = self.question().view, True
+        frozen.view = self.question().view
+        frozen._frozen = True
         return frozen
 
     def question(self, notes: list[str] | None = None) -> Question:
-        self.view = view = self.view if self._frozen else self.live.latest()
+        view = self.view if self._frozen else self.live.latest()
+        self.view = view
         return Question(self.live, view, [] if notes is None else notes, self.site)
 
     @property

@@ -99,7 +99,8 @@ class Question:
         return picks
 
     def film(self, name: FilmName) -> Film:
-        films, finder = self.fitted.films, self.view.finder
+        films = self.fitted.films
+        finder = self.view.finder
         name = name.film if isinstance(name, Pick) else name
         if isinstance(name, Film):
             if name.films is films:
@@ -160,7 +161,8 @@ class Question:
         return self.live.taste(name, self.view)
 
     def user(self, id: object) -> Taste:
-        id, sampled = str(id).strip(), self.view.sampled
+        id = str(id).strip()
+        sampled = self.view.sampled
         if sampled and self.fitted.ratings.people.find(id) is None:  # live ratings may be only part of a history
             raise NotFoundError(f"{sampled} {id!r} is not one of them. Give their films with --history FILE.")
         return self.live.user(id, self.view)
@@ -250,7 +252,8 @@ class Question:
         for name, readers in READ_BY.items():
             is_given = getattr(options, name, None) not in (None, (), False, "cosine")
             if is_given and options.method not in readers.split():
-                flag, methods = name.replace("_", "-"), " or ".join(readers.split())
+                flag = name.replace("_", "-")
+                methods = " or ".join(readers.split())
                 self.notes.append(f"--{flag} has no effect here: it is for --method {methods}.")
         if self.view.sampled and options.method != "hybrid":
             self.notes.append(f"{self.view.sampled} Where {options.method} reads ratings, it has only theirs.")

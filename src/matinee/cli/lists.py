@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import cache
-from itertools import chain
+from itertools import chain, count
 from typing import Any
 
 from matinee.cli import output
@@ -54,18 +54,7 @@ def stream(args: Namespace, films: Films, lists: Iterator[Picks], key: str, head
     first = next(lists)  # an error comes before any output
     lists = chain([first], lists)
     if args.format == "csv":
-        columns = first.columns()
-        facts = cache(lambda row: tuple(map(output.cell, _facts(films[row]))))
-        shown = cache(lambda row: tuple(map(output.cell, _shown(films[row], columns))))
-        rows = (
-            (subject, rank, *facts(row), f"{score:.6g}", *shown(row))
-            for picks in lists
-            for subject in [output.cell(_subject(picks))]
-            for rank, (row, score) in enumerate(
-                zip(picks.rows.tolist(), picks.scores.tolist(), strict=True), first.offset + 1
-            )
-        )
-        output.write_csv([key, "rank", "id", "title", "year", "score", *columns], rows, safe=True)
+        _stream_csv(films, lists, key, first)
     elif args.format == "json":
         described = cache(lambda row: dict(zip(("id", "title", "year"), _facts(films[row]), strict=True)))
 
@@ -83,6 +72,20 @@ def stream(args: Namespace, films: Films, lists: Iterator[Picks], key: str, head
                 _table(picks, heading)
             else:
                 note(*picks.notes, NOTHING.format(picks.subject))
+
+
+def _stream_csv(films: Films, lists: Iterator[Picks], key: str, first: Picks) -> None:
+    """Each film's cells are quoted once, however many lists it is in."""
+    columns = first.columns()
+    facts = cache(lambda row: output.csv_cells(_facts(films[row])))
+    ending = cache(lambda row: output.csv_cells(["", *_shown(films[row], columns)]) + "\n" if columns else "\n")
+
+    def lines(picks: Picks) -> str:
+        subject = output.csv_cells([_subject(picks)])
+        ranked = zip(count(first.offset + 1), picks.rows.tolist(), picks.scores.tolist())
+        return "".join([f"{subject},{rank},{facts(row)},{score:.6g}{ending(row)}" for rank, row, score in ranked])
+
+    output.write_lines([key, "rank", "id", "title", "year", "score", *columns], map(lines, lists))
 
 
 def _facts(film: Film) -> tuple[Any, ...]:
@@ -116,7 +119,8 @@ def _csv(lists: list[Picks], key: str) -> None:
 
 
 def _table(picks: Picks, heading: str) -> None:
-    people, most = list(picks.predictions), max(1, picks.scores.max(initial=0))
+    people = list(picks.predictions)
+    most = max(1, picks.scores.max(initial=0))
     stars = [f">{name}" for name in people] if len(people) > 1 else [">Stars"] * len(people)
     columns = {field: field for field in picks.shown}
     rows = (

@@ -4,10 +4,13 @@ import csv
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 from matinee.cli.terminal import pause, plain
 from matinee.data.titles import spreadsheet_safe
+
+_CSV = csv.writer(SimpleNamespace(write=str), lineterminator="\n")  # `writerow` gives back what `write` does
 
 
 def bar(share: float, width: int = 8) -> str:
@@ -34,7 +37,8 @@ def _for_a_terminal(title: str, to_right: list[bool], rows: list[list[tuple[str,
     from rich.text import Text
 
     columns = (Column(justify="right" if right else "left", no_wrap=right, overflow="fold") for right in to_right)
-    grid, console = Table(*columns, box=None, pad_edge=False, show_header=False), Console()
+    grid = Table(*columns, box=None, pad_edge=False, show_header=False)
+    console = Console()
     for row in rows:
         grid.add_row(*(Text(*cell) for cell in row))
     with console.capture() as captured:
@@ -66,14 +70,23 @@ def cell(value: Any) -> Any:
     return spreadsheet_safe(plain(value)) if isinstance(value, str) else value
 
 
-def write_csv(headings: Sequence[str], rows: Iterable[Iterable[Any]], safe: bool = False) -> None:
-    """Text stays text in a spreadsheet. `safe` says that the cells have been through `cell` already."""
+def csv_cells(cells: Iterable[Any]) -> str:
+    """A row or a part of one, without its line's end. Text stays text in a spreadsheet."""
+    line: str = _CSV.writerow(map(cell, cells))
+    return line[:-1]
+
+
+def write_csv(headings: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    write_lines(headings, (f"{csv_cells(row)}\n" for row in rows))
+
+
+def write_lines(headings: Sequence[str], lines: Iterable[str]) -> None:
+    """A CSV file whose rows are ready."""
     if sys.stdout.isatty():
-        rows = list(rows)
+        lines = list(lines)
         pause()
-    writer = csv.writer(sys.stdout, lineterminator="\n")
-    writer.writerow(map(cell, headings))
-    writer.writerows(rows if safe else (map(cell, row) for row in rows))
+    print(csv_cells(headings))
+    sys.stdout.writelines(lines)
 
 
 def as_json(value: Any, indent: int | None = None) -> str:

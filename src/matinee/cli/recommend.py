@@ -49,7 +49,9 @@ def run(args: Namespace) -> None:
         raise MatineeError("Spark writes everyone's lists to a folder. Give --all-users --engine spark --output DIR.")
     if on_spark and (args.plot or args.format != "table"):
         raise MatineeError("Spark writes Parquet. Leave out --format and --plot.")
-    library, asked, notes = open_library(args), options(args, RecommendOptions), list[str]()
+    library = open_library(args)
+    asked = options(args, RecommendOptions)
+    notes: list[str] = []
     if on_spark:
         note(*library.recommend_on_spark(args.output, master=args.master, **asked))
     elif args.all_users:

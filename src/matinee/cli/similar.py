@@ -27,7 +27,9 @@ def run(args: Namespace) -> None:
     if args.all and (args.profile or args.user):
         raise MatineeError("--all is for nobody in particular. Leave out --profile and --user; --age-limit works.")
     names = args.films or ([] if args.all else [ask()])
-    library, asked, notes = open_library(args), options(args, SimilarOptions), list[str]()
+    library = open_library(args)
+    asked = options(args, SimilarOptions)
+    notes: list[str] = []
     if args.all:
         every = library.similar_to_all(notes, **asked)
         note(*notes)

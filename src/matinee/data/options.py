@@ -56,7 +56,9 @@ class Filters:
             if value is None:
                 object.__setattr__(self, spec.name, spec.default)
                 continue
-            takes_several, least, most = spec.default == (), spec.metadata["least"], spec.metadata["most"]
+            takes_several = spec.default == ()
+            least = spec.metadata["least"]
+            most = spec.metadata["most"]
             bound = float | None if spec.name[:4] in ("min_", "max_") else spec.type  # a quantile need not be whole
             require(spec.name, value, str | Iterable[str] | None if takes_several else bound)
             if takes_several:
@@ -71,7 +73,8 @@ class Filters:
         for condition in self.where:
             parse_condition(condition)
         for name in ("year", "runtime"):
-            least, most = getattr(self, f"min_{name}"), getattr(self, f"max_{name}")
+            least = getattr(self, f"min_{name}")
+            most = getattr(self, f"max_{name}")
             if None not in (least, most) and least > most:
                 raise MatineeError(f"min-{name} ({least}) is above max-{name} ({most}), so no film could fit.")
 

@@ -20,7 +20,7 @@ from matinee.models.fitted import Fitted
 from matinee.models.methods import Ranked, Recommender, SimilarMethod
 from matinee.pipeline.group import rank_for_group
 from matinee.pipeline.methods import recommender, similar_method
-from matinee.pipeline.paging import CHOICE, Ranker, first_length, is_steered, page, past_the_end, stage_lengths
+from matinee.pipeline.paging import CHOICE, Ranker, first_length, is_top_of, page, past_the_end, stage_lengths
 from matinee.pipeline.rerank import SPARE, best, best_of_each, depth
 from matinee.pipeline.retrieve import blocks
 from matinee.pipeline.rewatch import WORTH_REPEATING, Rewatching, disliked
@@ -78,14 +78,19 @@ def similar_to_all(fitted: Fitted, options: SimilarOptions, selection: Selection
     method = similar_method(fitted, options)
     length = next(stage_lengths(options, first_length(method, options, SIMILAR_LENGTH)))
     first_stage = (selection.widened(CHOICE * length), depth(options, length))
+    is_plain = is_top_of(length, options) and options.min_score is None
 
     def rank(film: int, first: Ranked, offered: Selection, count: int) -> Ranked:
         return first if (offered, count) == first_stage else method.rank(film, offered, count)
 
+    def list_of(film: int, first: Ranked) -> Picks:
+        if is_plain and len((ranked := best(*first, options.n))[0]):
+            return as_picks(fitted.films[film], fitted, ranked, options, partial(method.explain, film, ranked[0]))
+        return _film_list(fitted, method, film, partial(rank, film, first), options, selection)
+
     every = zip(track("Listing films", range(len(fitted.films))), method.rank_all(*first_stage), strict=True)
     withdrawn = set(fitted.withdrawn.tolist())
-    kept = ((film, partial(rank, film, first)) for film, first in every if film not in withdrawn)
-    return (_film_list(fitted, method, film, ranker, options, selection) for film, ranker in kept)
+    return (list_of(film, first) for film, first in every if film not in withdrawn)
 
 
 def _film_list(
@@ -234,7 +239,7 @@ def _pages(
     """A page for each person. They are ranked together, at each stage that any of them needs."""
     first = first_length(method, options, RECOMMEND_LENGTH)
     ranked = cache(partial(method.rank, people, people))
-    if len(selection.rows) and not is_steered(options) and not options.offset and options.n <= first:
+    if len(selection.rows) and is_top_of(first, options):
         return best_of_each(*ranked(selection, first), options.n)
 
     def rank(person: int, offered: Selection, count: int) -> Ranked:

@@ -26,6 +26,11 @@ def is_steered(options: ListOptions) -> bool:
     return bool(options.variety or options.obscurity)
 
 
+def is_top_of(length: int, options: ListOptions) -> bool:
+    """Whether the page is simply the best films of a first stage of this length."""
+    return not is_steered(options) and not options.offset and options.n <= length
+
+
 def first_length(method: SimilarMethod | Recommender, options: ListOptions, usual: int) -> int:
     """A method that scores every film has one order at any depth, and so needs only one stage."""
     scores_every_film = type(method).rank in (SimilarMethod.rank, Recommender.rank)

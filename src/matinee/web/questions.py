@@ -84,7 +84,8 @@ def question(
                 whole = with_ids(library, reads(library, given) if reads else given)
                 return lambda: Json(answer(library, **whole))
 
-            answered, method = await asyncio.to_thread(read), given.get("method", "hybrid")
+            answered = await asyncio.to_thread(read)
+            method = given.get("method", "hybrid")
             if method != "hybrid":
                 return await asyncio.wrap_future(CLASSIC[method].submit(answered))
             # Threads would only take turns at the interpreter, so a short answer is quickest on the loop itself.

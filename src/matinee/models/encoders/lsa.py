@@ -24,7 +24,9 @@ MIN_SIZE = 4  # films and stems, below which there are no topics
 # What a word counts for in each field. A film with only genres has no description.
 DESCRIBING = {"overview": 1.0, "keywords": 1.5, "tagline": 0.7, "tags": 1.0, "reviews": 0.3, "dialogue": 0.2}
 FIELDS = DESCRIBING | {"genres": 2.0}
-SIGNAL = Signal("lsa", prior_weight=0.2, similarity_weight=0.6, tie=1, phrase="similar themes", phrase_from=0.6, salience=0.2)
+SIGNAL = Signal(
+    "lsa", prior_weight=0.2, similarity_weight=0.6, tie=1, phrase="similar themes", phrase_from=0.6, salience=0.2
+)
 
 
 class LSA(VectorModel):
