@@ -40,6 +40,14 @@ def fit(known, settings):
     return model
 
 
+def load(path, library):
+    """The script's model, with its people and films in the library's order."""
+    model = AlternatingLeastSquares.load(path)
+    model.user_factors = model.user_factors[np.array(library.fitted.ratings.people.tolist(), int)]
+    model.item_factors = model.item_factors.take(np.array(library.films.text("id"), int), 0, mode="clip")
+    return model
+
+
 def accuracy(model, panel, settings):
     """NDCG@10 for the panel's histories."""
     import corpora

@@ -5,6 +5,7 @@ names are looked for in the folder MATINEE_BENCH_DATA. Those that are not there 
 """
 
 import os
+import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars
 from timing import CACHE
 
 import matinee
@@ -52,6 +54,41 @@ def sources(corpus):
     if not Path(corpus).exists():
         sys.exit(f"{corpus} is not in {DATA}. Name your own data, or a download such as ml-32m. See --help.")
     return [corpus]
+
+
+def fans():
+    """The largest real ratings at hand."""
+    return "letterboxd" if at_hand(["letterboxd"]) else "ml-32m"
+
+
+def large():
+    """A folder of MovieLens 32M's size: made-up data with plots and casts if its generator is at hand, else itself."""
+    generator = DATA.parent / "tools/synth.py"
+    folder = CACHE / "synthetic-1"
+    if not generator.exists():
+        dataset = load("ml-32m")
+        return as_folder("ml-32m", dataset.films, dataset.ratings)
+    if not (folder / "ratings.csv").exists():
+        subprocess.run([sys.executable, generator, folder, "1"], check=True)
+    return folder
+
+
+def as_folder(name, films, ratings):
+    """As movies.csv and ratings.csv, with people and films numbered from 1 in their order."""
+    folder = CACHE / name
+    folder.mkdir(parents=True, exist_ok=True)
+    facts = {field: films.text(field) for field in ("title", "genres", "languages") if field in films}
+    facts |= {field: pd.array(films.number(field), "Int32") for field in ("year", "runtime") if field in films}
+    pd.DataFrame({"movieId": np.arange(len(films)) + 1, **facts}).to_csv(folder / "movies.csv", index=False)
+    columns = {"userId": ratings.owners() + 1, "movieId": ratings.films + 1, "rating": ratings.stars}
+    if ratings.times.any():
+        columns["timestamp"] = ratings.times
+    polars.DataFrame(columns).write_csv(folder / "ratings.csv")
+    return folder
+
+
+def numbers(ids):
+    return np.array(list(ids), int)
 
 
 def at_hand(corpora):

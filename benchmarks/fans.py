@@ -193,7 +193,7 @@ def built(panel):
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("corpus", nargs="?", default="letterboxd", help="your own ratings, or a download")
+    parser.add_argument("corpus", nargs="?", default=corpora.fans(), help="your own ratings, or a download")
     parser.add_argument("--validation", action="store_true", help="ask the panel that settings are chosen on")
     args = parser.parse_args()
     panel = Panel(args.corpus, int(args.validation))

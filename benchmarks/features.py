@@ -1,20 +1,15 @@
-"""Every feature through every interface, and how a build grows. Prints the tables of docs/speed.md.
-
-usage: features.py [interfaces] [growth]     needs ../shared and the `dev` extra
-"""
+"""Every feature through every interface. Prints a table of docs/speed.md. Needs the `bench` and `dev` extras."""
 
 import csv
 import os
-import sys
 
+import corpora
 import httpx
 import numpy as np
 from load import Server
-from timing import CACHE, SHARED, duration, process, synthetic, timed
+from timing import CACHE, MATINEE, duration, process, timed
 
 import matinee
-
-MATINEE = [sys.executable, "-m", "matinee"]
 
 
 def prepared(library):
@@ -41,6 +36,11 @@ def prepared(library):
         "recommend, two favourites": ("recommend", [], {"like": [title, str(other)]}),
         "filters that leave few": ("recommend", [], {"user": "11", "genre": "Western", "max_year": 1960}),
         "filter by person": ("recommend", [], {"user": "11", "person": director[0]}),
+        "`--where`": ("recommend", [], {"user": "11", "where": ["year>=1990", "genres!=Drama"]}),
+        "the third page": ("recommend", [], {"user": "11", "offset": 20}),
+        "rewatches": ("recommend", [], {"user": "11", "seen": "only"}),
+        "similar, for a person": ("similar", [title], {"user": "11"}),
+        "trending": ("recommend", [], {"method": "trending"}),
         "among 500": ("recommend", [], {"user": "11", "among": among}),
         "variety and obscurity": ("recommend", [], {"user": "11", "variety": 0.5, "obscurity": 0.5}),
         "100 picks": ("recommend", [], {"user": "11", "n": 100}),
@@ -78,50 +78,24 @@ def seconds_for(folder):
                 rows[name].append(command(verb, *subject, *flags(options)))
     finally:
         server.process.terminate()
-    for form in ("json", "csv", "letterboxd"):
-        rows[f"`--format {form}`"] = [None, None, command("recommend", "--user", "11", "--format", form)]
     rows["import 5,000 rows"] = [timed(lambda: library.match(history))[0], None, command("import", history)]
     rows["info"] = [timed(library.info)[0], None, command("info")]
-    rows["evaluate, the default method"] = [
-        None,
-        None,
-        process(*MATINEE, "evaluate", "--method", "hybrid", "--library", folder)[0],
-    ]
     return rows
 
 
 def interfaces():
     matinee.build("starter", library=CACHE / "starter")
-    if not (CACHE / "library-1").exists():
-        process(*MATINEE, "build", synthetic(1), "--library", CACHE / "library-1")
-    small, big = seconds_for(CACHE / "starter"), seconds_for(CACHE / "library-1")
+    large = corpora.large()
+    folder = CACHE / f"library-{large.name}"
+    if not folder.exists():
+        process(*MATINEE, "build", large, "--library", folder)
+    small = seconds_for(CACHE / "starter")
+    big = seconds_for(folder)
     print("| feature | starter: Python | HTTP | command | 32M: Python | HTTP | command |\n|---" + "|--:" * 6 + "|")
     for name in small:
         print(f"| {name} | {' | '.join(duration(s) if s else '' for s in small[name] + big[name])} |")
 
 
-def big_catalogue():
-    sys.path.append(str(SHARED / "tools"))
-    import synth
-
-    if not (file := CACHE / "catalogue.csv").exists():
-        synth.movies(np.random.default_rng(0), 876_000).write_csv(file)
-    return file
-
-
-def growth():
-    print("| source | films | ratings | build | peak memory | `similar` | `recommend` |\n|---" + "|--:" * 6 + "|")
-    sources = {"a tenth": synthetic(0.1), "full size": synthetic(1), "catalogue alone": synthetic(1) / "movies.csv"}
-    for name, source in (sources | {"ten times that": big_catalogue()}).items():
-        seconds, peak = process(*MATINEE, "build", source, "--library", CACHE / "growth")
-        library, ids = matinee.open(CACHE / "growth"), range(1, 101)
-        similar = timed(lambda: [library.similar(id) for id in ids])[0] / 100  # noqa: B023
-        picks = timed(lambda: [library.recommend(like=range(id, id + 20)) for id in ids])[0] / 100  # noqa: B023
-        size = f"{len(library.films):,} | {len(library.fitted.ratings.films):,}"
-        print(f"| {name} | {size} | {duration(seconds)} | {peak:.1f} GB | {duration(similar)} | {duration(picks)} |")
-
-
 if __name__ == "__main__":
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # else every process compiles its imports
-    for part in sys.argv[1:] or ("interfaces", "growth"):
-        {"interfaces": interfaces, "growth": growth}[part]()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # else the server compiles its imports
+    interfaces()

@@ -1,7 +1,7 @@
 """The server under load, on loopback: python benchmarks/load.py LIBRARY
 
-First, clients mix reads and writes through a rebuild and a kill -9. Then personal picks are timed beside implicit's ALS
-(128 factors, recalculate_user=True) as one more route of the same server. Both run on a copy, with an empty database.
+First, personal picks are timed beside implicit's ALS (recalculate_user=True), as one more route of the same server.
+Then clients mix reads and writes through a rebuild and a kill -9. Both run on a copy, with an empty database.
 """
 
 import argparse
@@ -155,13 +155,13 @@ async def timed(port, path, people, clients, seconds):
 
 
 @contextmanager
-def fitted_als(library, path):
-    """Two rounds are enough: an answer costs the same however well the factors fit."""
+def fitted_als(library, path, factors):
+    """One round is enough: an answer costs the same however well the factors fit."""
     from implicit.cpu.als import AlternatingLeastSquares
     from scipy.sparse import csr_matrix
 
     threadpool_limits(1, "blas")
-    fitted = AlternatingLeastSquares(factors=128, iterations=2, random_state=0)
+    fitted = AlternatingLeastSquares(factors=factors, iterations=1, random_state=0)
     viewings = library.fitted.ratings.matrix().to_scipy(len(library.films))
     fitted.fit(csr_matrix(viewings, copy=True), show_progress=False)
     fitted.user_factors = fitted.user_factors[:1]
@@ -194,6 +194,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library")
     parser.add_argument("--sources", nargs="+", help="what to rebuild from (default: the library is copied in again)")
+    parser.add_argument("--factors", type=int, required=True, help="ALS's most accurate number, as speed.py prints it")
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--clients", type=int, default=64)
     parser.add_argument("--workers", type=int, default=1)
@@ -204,7 +205,7 @@ def main():
         people = library.fitted.ratings.people.tolist()
         print(f"{len(library.films):,} films, {len(library.fitted.ratings.films):,} ratings, {vars(args)}\n")
         print("| personal picks | requests a second | median, ms | p99, ms | against ALS |\n|---|--:|--:|--:|--:|")
-        with fitted_als(library, Path(scratch, "als.npz")), Server(folder, args.workers) as server:
+        with fitted_als(library, Path(scratch, "als.npz"), args.factors), Server(folder, args.workers) as server:
             routes = {"implicit's ALS": "als?", "Matinee": "recommend?", "Matinee, bare": "recommend?explain=false&"}
             rates = []
             for name, route in routes.items():

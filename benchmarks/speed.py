@@ -1,41 +1,33 @@
 """Every speed comparison, side by side in one run, written to docs/speed.md with a chart.
 
-usage: speed.py [PART...]    parts: kernels, default, small, process, ease (default: all)
-
-Needs ../shared and the `bench` extra. Made-up data and libraries are kept in .bench_cache. Timings are wall-clock, with
-the compile cache warm. A part that is left out keeps its last result.
+Needs the `bench` extra. Timings are wall-clock, with the compile cache warm. A part that is left out keeps its last
+result, in .bench_cache.
 """
 
 import json
 import os
 import platform
 import re
+import shutil
 import sys
-import time
+from argparse import ArgumentParser
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+import als
+import corpora
 import nearest
 import numpy as np
+from fans import Entrant, Panel
 from threadpoolctl import threadpool_limits
-from timing import CACHE, SHARED, Row, fastest, process, synthetic, table, timed
+from timing import CACHE, MATINEE, Row, fastest, process, table, timed
 
 import matinee
 from matinee.kernels.threads import cores
 
 DOCS = Path(__file__).parents[1] / "docs"
-TMDB = SHARED / "data/tmdb/movie_dataset.csv"
-SMALL = SHARED / "data/ml-latest-small"
-MATINEE = [sys.executable, "-m", "matinee"]
-
-ALS = """
-import sys, pandas as pd, scipy.sparse as sp, threadpoolctl
-from implicit.als import AlternatingLeastSquares
-threadpoolctl.threadpool_limits(1, "blas")
-r = pd.read_csv(sys.argv[1], usecols=[0, 1, 2], dtype={"userId": "int32", "movieId": "int32", "rating": "float32"})
-model = AlternatingLeastSquares(factors=128, iterations=15)
-model.fit(sp.csr_matrix((r.rating, (r.userId, r.movieId))), show_progress=False)
-model.save(sys.argv[2])
-"""
+TMDB = corpora.DATA / "tmdb/movie_dataset.csv"
+ASKED = 500  # people, or films
 USUAL_SCRIPT = """
 import sys, pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -45,16 +37,18 @@ text = films[["genres", "keywords", "tagline", "cast", "director"]].fillna("").a
 scores = cosine_similarity(TfidfVectorizer().fit_transform(text))[films.index[films.title == "Avatar"][0]]
 print(films.title[scores.argsort()[::-1][1:11]])
 """
-
-
-def kernels():
-    big = nearest.model_of(synthetic(1))
-    races = [nearest.top_words(nearest.model_of(TMDB)), nearest.top_words(big), nearest.top_ratings(big)]
-    return [fastest(rows) for rows in races]
-
-
-def ease():
-    return nearest.ease(nearest.model_of(synthetic(1)))
+ALL_LISTS_SCRIPT = """
+import os, sys, pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sparse_dot_topn import sp_matmul_topn
+films = pd.read_csv(sys.argv[1])
+columns = [films[name].fillna("") for name in films if name not in ("movieId", "title")]
+words = TfidfVectorizer(dtype="float32").fit_transform(map(" ".join, zip(*columns)))
+top = sp_matmul_topn(words, words.T.tocsr(), 11, sort=True, n_threads=os.cpu_count()).tocoo()
+ids, titles = films.movieId.to_numpy(), films.title.to_numpy()
+lists = pd.DataFrame({"query": ids[top.row], "id": ids[top.col], "title": titles[top.col], "score": top.data})
+lists[lists["query"] != lists.id].to_csv(sys.stdout, index=False)
+"""
 
 
 def each_time(work, items):
@@ -67,83 +61,137 @@ def each_time(work, items):
     return min(map(with_threads, {1, cores()}))
 
 
-def default():
-    from implicit.cpu.als import AlternatingLeastSquares
-    from scipy.sparse import csr_matrix
+def against_als(name, folder, settings):
+    """The rows for a folder of movies.csv and ratings.csv, the library, and ALS with the library's rows of films."""
+    target = CACHE / f"library-{folder.name}"
+    shutil.rmtree(target, ignore_errors=True)
+    saved = CACHE / f"als-{folder.name}.npz"
+    our_build, our_peak = process(*MATINEE, "build", folder, "--library", target)
+    their_build, their_peak = process(sys.executable, als.__file__, folder / "ratings.csv", saved, json.dumps(settings))
+    peer = f"ALS, {settings['factors']} factors"
+    rows = [
+        Row(
+            f"{name}: CSV to a model ({our_peak:.1f} GB)",
+            f"pandas and {peer} ({their_peak:.1f} GB)",
+            their_build,
+            our_build,
+        )
+    ]
 
-    data, folder, saved = synthetic(1), CACHE / "library-1", CACHE / "als.npz"
-    process(*MATINEE, "build", SMALL, "--library", CACHE / "small")  # warms the compile cache
-    ours, our_peak = process(*MATINEE, "build", data, "--library", folder)
-    theirs, their_peak = process(sys.executable, "-c", ALS, data / "ratings.csv", saved)
-    peer = f"pandas and implicit ALS ({their_peak:.1f} GB)"
-    rows = [Row(f"32M, CSV to a ready default library ({our_peak:.1f} GB)", peer, theirs, ours)]
+    library = matinee.open(target)
+    ratings = library.fitted.ratings
+    model = als.load(saved, library)
+    rated = als.matrix(ratings, library.films, settings)
+    rng = np.random.default_rng(0)
+    people = [(ratings[person], rated[person]) for person in rng.choice(len(ratings), ASKED)]
+    films = [library.films[row] for row in ratings.films[rng.choice(len(ratings.films), ASKED)]]
+    dramas = np.flatnonzero(["Drama" in genres for genres in library.films.text("genres")])
 
-    library, als, rng = matinee.open(folder), AlternatingLeastSquares.load(saved), np.random.default_rng(0)
-    ratings, ids = library.fitted.ratings, np.array(library.films.text("id"), np.int32)
-    matrix = csr_matrix((ratings.stars, ids[ratings.films], ratings.starts), (len(ratings), len(als.item_factors)))
-    people = [(ratings[person], matrix[person]) for person in rng.choice(len(ratings), 500)]
-    films = ids[ratings.films[rng.choice(len(ratings.films), 500)]].tolist()
-    picks = each_time(lambda person: als.recommend(0, person[1], recalculate_user=True), people)
-    similar = each_time(als.similar_items, films)
-    for job, their_seconds, work, items in (
-        ("default picks for a new person", picks, lambda p: list(library.recommend(taste=p[0])), people),
-        (
-            "default picks with reasons and stars",
-            picks,
-            lambda p: [x.to_dict() for x in library.recommend(taste=p[0])],
-            people,
-        ),
-        ("default `similar`", similar, lambda film: list(library.similar(film)), films),
-        ("default `similar`, 25 films", similar, lambda film: list(library.similar(film, n=25)), films),
+    def picks(person):
+        return library.recommend(taste=person[0])
+
+    their_picks = each_time(lambda person: model.recommend(0, person[1], recalculate_user=True), people)
+    their_similar = each_time(lambda film: model.similar_items(film.row, N=25), films)
+    their_dramas = each_time(lambda film: model.similar_items(film.row, items=dramas), films)
+    for job, theirs, work, items in (
+        ("picks for a new person", their_picks, picks, people),
+        ("picks with reasons and stars", their_picks, lambda person: [x.to_dict() for x in picks(person)], people),
+        ("`similar`, 25 films, computed", their_similar, lambda film: library.similar(film, n=25), films),
+        ("`similar` with a filter, computed", their_dramas, lambda film: library.similar(film, genre="Drama"), films),
     ):
-        rows.append(Row(f"32M, {job}", "implicit ALS", their_seconds, each_time(work, items)))
+        rows.append(Row(f"{name}: {job}", peer, theirs, each_time(work, items)))
 
-    start = time.perf_counter()
-    sum(map(len, library.recommend_to_all()))
-    ours, start = time.perf_counter() - start, time.perf_counter()
+    ours, _ = timed(lambda: sum(map(len, library.recommend_to_all())), most=1)
     with threadpool_limits(1, "blas"):
-        als.recommend(np.arange(1, len(ratings) + 1), matrix)
-    return [*rows, Row("32M, default picks for all people", "implicit ALS", time.perf_counter() - start, ours)]
+        theirs, _ = timed(lambda: model.recommend(np.arange(len(ratings)), rated), most=1)
+    rows.append(Row(f"{name}: picks for everyone", peer, theirs, ours))
+    rows.append(Row(f"{name}: CSV to picks for everyone", f"pandas and {peer}", their_build + theirs, our_build + ours))
+    return rows, library, model
 
 
-def small():
+def real(args):
+    """The panel of `fans.py` is left out of the files, so that both sides' accuracy is measured on what was timed."""
+    settings = als.tuned(args.data)
+    panel = Panel(args.data)
+    folder = corpora.as_folder("real", panel.films, panel.others)
+    rows, library, model = against_als(f"{len(panel.others.films) / 1e6:.0f}M real", folder, settings)
+    entrant = Entrant(library, panel)
+    model.item_factors = model.item_factors[corpora.numbers(library.films.text("id")).argsort()]
+    ours = corpora.ndcg(entrant.recommend(panel.history.shown), panel.history.hidden)
+    accuracy = f"{als.accuracy(model, panel, settings):.3f}, {ours:.3f}"
+    print(f"ALS: {settings}")
+    return [row if "`similar`" in row.job else row._replace(accuracy=accuracy) for row in rows]
+
+
+def scale(args):
+    return against_als("32M", corpora.large(), als.tuned(args.data))[0]
+
+
+def kernels(args):
+    big = nearest.fitted_on(corpora.large())
+    return [fastest(nearest.top_words(big)), fastest(nearest.top_ratings(big))]
+
+
+def all_lists(args):
+    films = corpora.large() / "movies.csv"
+    library = ["--library", CACHE / "library-films"]
+    process(*MATINEE, "build", films, *library)
+    ours, _ = process(*MATINEE, "similar", "--all", "--method", "tfidf", "--format", "csv", *library)
+    theirs, _ = process(sys.executable, "-c", ALL_LISTS_SCRIPT, films)
+    job = "87,585 films: `similar --all --method tfidf` to CSV, whole process"
+    return [Row(job, "pandas and sparse_dot_topn", theirs, ours)]
+
+
+def small(args):
     import pandas as pd
     from lenskit import recommend, topn_pipeline
     from lenskit.data import from_interactions_df
     from lenskit.knn.ease import EASEScorer
 
+    dataset = corpora.load("ml-latest-small")
+    folder = corpora.as_folder("small", dataset.films, dataset.ratings)
+
     def fit():
-        frame = pd.read_csv(SMALL / "ratings.csv").rename(columns={"userId": "user_id", "movieId": "item_id"})
+        frame = pd.read_csv(folder / "ratings.csv").rename(columns={"userId": "user_id", "movieId": "item_id"})
         pipeline = topn_pipeline(EASEScorer(regularization=300), n=10)
         pipeline.train(from_interactions_df(frame))
         return pipeline
 
-    (theirs, pipeline), (ours, library) = timed(fit, 15), timed(lambda: matinee.build(SMALL), 15)
+    with threadpool_limits(cores()):  # a peer that ran before may have left a limit
+        their_build, pipeline = timed(fit, 10)
+    our_build, library = timed(lambda: matinee.build(folder), 10)
     users = range(1, 201)
     their_picks = each_time(lambda user: recommend(pipeline, user), users)
-    our_picks = each_time(lambda user: list(library.recommend(user=user)), users)
+    our_picks = each_time(lambda user: library.recommend(user=user), users)
     return [
-        Row("ml-latest-small, default build", "LensKit EASE", theirs, ours),
-        Row("ml-latest-small, default picks", "LensKit EASE", their_picks, our_picks),
+        Row("ml-latest-small: CSV to a model", "LensKit's EASE", their_build, our_build),
+        Row("ml-latest-small: picks", "LensKit's EASE", their_picks, our_picks),
     ]
 
 
-def whole_process():
+def commands(args):
+    if not args.tmdb.exists():
+        print(f"There is no {args.tmdb}, so whole commands are left out. See --tmdb.")
+        return []
+
     def seconds(*words):
         return min(process(*words)[0] for _ in range(5))
 
-    tmdb, big = ["--library", CACHE / "tmdb"], ["--library", CACHE / "library-1"]
-    script, build = seconds(sys.executable, "-c", USUAL_SCRIPT, TMDB), seconds(*MATINEE, "build", TMDB, *tmdb)
-    answer = seconds(*MATINEE, "similar", "Avatar", *tmdb)
-    if not big[1].exists():
-        process(*MATINEE, "build", synthetic(1), *big)
+    def from_nothing(*questions):
+        """With an empty home, and nothing compiled."""
+        with TemporaryDirectory() as empty:
+            return sum(process(*MATINEE, *words, MATINEE_HOME=empty, NUMBA_CACHE_DIR=empty)[0] for words in questions)
+
+    script = seconds(sys.executable, "-c", USUAL_SCRIPT, args.tmdb)
+    library = ["--library", CACHE / "library-tmdb"]
+    process(*MATINEE, "build", args.tmdb, *library)
+    similar = ["similar", "Avatar"]
     jobs = {
-        "`matinee similar`, 4,803 films": answer,
-        "`matinee build` and `similar`, 4,803 films": build + answer,
-        "`matinee similar`, 32M": seconds(*MATINEE, "similar", "id:7", *big),
-        "`matinee recommend`, 32M": seconds(*MATINEE, "recommend", "--user", "7", *big),
+        "TMDB 5000: `matinee similar`": seconds(*MATINEE, *similar, *library),
+        "TMDB 5000: first `build` and `similar`": min(from_nothing(["build", args.tmdb], similar) for _ in range(5)),
+        "The starter: the first answer after installing": min(from_nothing(similar) for _ in range(3)),
     }
-    return [Row(f"whole process: {job}", "pandas and scikit-learn script", script, ours) for job, ours in jobs.items()]
+    return [Row(f"{job}, whole process", "pandas and scikit-learn script", script, ours) for job, ours in jobs.items()]
 
 
 def hardware():
@@ -158,23 +206,27 @@ def publish(rows):
     page = DOCS / "speed.md"
     results = f"<!-- results -->\n{table(rows)}\n\nMeasured on {hardware()}.\n<!-- end -->"
     page.write_text(re.sub(r"<!-- results -->.*?<!-- end -->", lambda _: results, page.read_text(), flags=re.S))
-    bars = [(re.sub(r"`| \(.*", "", row.job), round(row.peer_seconds / row.our_seconds, 1)) for row in rows]
-    bars = [bar for bar in bars if bar[1] < 50]  # one of those would flatten the rest
-    save_bars(
-        str(DOCS / "speed.png"), {"Times as fast as the peer (under 1 is slower)": sorted(bars, key=lambda b: -b[1])}
-    )
+    bars = [(re.sub(r"`| \(.*|, whole process", "", row.job), round(row.ratio, 1)) for row in rows]
+    bars.sort(key=lambda bar: -bar[1])
+    save_bars(str(DOCS / "speed.png"), {"Times as fast as the peer (under 1 is slower)": bars})
 
+
+PARTS = {part.__name__: part for part in (real, scale, kernels, all_lists, small, commands)}
 
 if __name__ == "__main__":
-    parts = {"kernels": kernels, "default": default, "small": small, "process": whole_process, "ease": ease}
-    if not set(sys.argv[1:]) <= parts.keys():
-        sys.exit(__doc__)
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
+    parser.add_argument("--data", default=corpora.fans(), help="real ratings: your own, or a download such as ml-32m")
+    parser.add_argument("--tmdb", type=Path, default=TMDB, help="the tutorials' movie_dataset.csv")
+    args = parser.parse_args()
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"there is no part {', '.join(unknown)}")
     CACHE.mkdir(exist_ok=True)
     os.environ["MATINEE_HOME"] = str(CACHE / "home")
-    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # else every process compiles its imports
-    for name in sys.argv[1:] or parts:
-        print(table(rows := parts[name]()), flush=True)
+    for name in args.parts or PARTS:
+        rows = PARTS[name](args)
+        print(table(rows), flush=True)
         (CACHE / f"speed-{name}.json").write_text(json.dumps(rows))
-    saved = [CACHE / f"speed-{name}.json" for name in parts]
+    saved = [CACHE / f"speed-{name}.json" for name in PARTS]
     if all(file.exists() for file in saved):
         publish([Row(*row) for file in saved for row in json.loads(file.read_text())])

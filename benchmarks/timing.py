@@ -25,6 +25,11 @@ class Row(NamedTuple):
     peer: str
     peer_seconds: float
     our_seconds: float
+    accuracy: str = ""  # NDCG@10 of the peer, and of Matinee
+
+    @property
+    def ratio(self):
+        return self.peer_seconds / self.our_seconds
 
 
 def timed(work, budget=2.0, most=50):
@@ -45,6 +50,7 @@ def process(*words, **environment):
     """The seconds that a command takes, and its peak memory in GB."""
     variables = os.environ | {name: str(value) for name, value in environment.items()}
     variables.pop("PYTHONDONTWRITEBYTECODE", None)  # else every process compiles its imports
+    variables.pop("PYTHONUNBUFFERED", None)
     command = [sys.executable, "-c", MEASURED, *map(str, words)]
     done = subprocess.run(command, capture_output=True, text=True, env=variables)
     if done.returncode:
@@ -69,9 +75,15 @@ def duration(seconds):
 
 def table(rows):
     """Timed rows, as Markdown."""
-    lines = ["| job | peer | peer's time | Matinee's time | ratio |", "|---|---|--:|--:|--:|"]
-    for job, peer, theirs, ours in rows:
-        lines.append(f"| {job} | {peer} | {duration(theirs)} | {duration(ours)} | {theirs / ours:.1f}x |")
+    lines = [
+        "| job | peer | peer's time | Matinee's time | ratio | NDCG@10: peer, Matinee |",
+        "|---|---|--:|--:|--:|--:|",
+    ]
+    for row in rows:
+        times = f"{duration(row.peer_seconds)} | {duration(row.our_seconds)}"
+        lines.append(
+            f"| {row.job} | {row.peer} | {times} | {row.ratio:.{1 if row.ratio >= 1 else 2}f}x | {row.accuracy} |"
+        )
     return "\n".join(lines)
 
 

@@ -1,6 +1,6 @@
 """How well titles, as Trakt spells them, are matched to MovieLens 25M by title and year alone.
 
-python benchmarks/titles.py [../shared/data]
+python benchmarks/titles.py [FOLDER_OF_DATA]
 """
 
 import csv
