@@ -13,12 +13,11 @@ from threadpoolctl import threadpool_limits
 
 # A rating of at least `least` stars counts, with its stars as the confidence.
 START = {"least": 0, "factors": 64, "regularization": 100, "alpha": 0.5}
-# Each in turn is moved along its values for as long as that gains.
+FACTORS = [32, 64, 128, 256, 512]  # each with its best penalty, for as long as more gain
 CHOICES = {
     "least": [0, 3, 4],
     "alpha": [0.25, 0.5, 1, 2, 4],
-    "factors": [16, 32, 64, 128, 256, 512],
-    "regularization": [10, 30, 100, 200, 400],
+    "regularization": [30, 100, 200, 300, 450],
 }
 
 
@@ -76,8 +75,9 @@ def tuned(corpus):
 
         return cached(f"ALS {corpus} validation", measure, settings)
 
-    best = START
-    for name, values in CHOICES.items():
+    def climb(best, name):
+        """Up the values of one setting for as long as that gains, or else down."""
+        values = CHOICES[name]
         start = values.index(best[name])
         for onward in (values[start + 1 :], values[:start][::-1]):
             for value in onward:
@@ -86,7 +86,16 @@ def tuned(corpus):
                 best = best | {name: value}
             if best[name] != values[start]:
                 break
-    return best
+        return best
+
+    settings = climb(climb(START, "least"), "alpha")
+    tried = []
+    for factors in FACTORS:
+        settings = climb(settings | {"factors": factors}, "regularization")
+        tried.append(settings)
+        if len(tried) > 1 and score(settings) < score(tried[-2]):
+            break
+    return max(tried, key=score)
 
 
 if __name__ == "__main__":
