@@ -1,6 +1,7 @@
 """What a student sees: vectors, matrices, the working of a score, methods of their own, and how `similar` is judged."""
 
 import json
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -106,6 +107,10 @@ def test_the_default_method_has_no_vectors(library):
 def test_a_function_is_a_method_and_filters_hold(command, question):
     picks = command(f"{question} --method own.py:runtime --max-runtime 150 -n 2")["picks"]
     assert [(pick["id"], pick["why"]) for pick in picks] == [(70, "scored by runtime"), (69, "scored by runtime")]
+
+
+def test_a_loop_over_the_films_ends(library):
+    assert [film.title for film in islice(library.films, 1000)] == library.films.text("title")
 
 
 def test_only_the_command_runs_a_file(command, library):

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -73,6 +73,9 @@ class Films:
 
     def __getitem__(self, row: int) -> "Film":
         return Film(self, int(row))
+
+    def __iter__(self) -> Iterator["Film"]:
+        return (Film(self, row) for row in range(len(self)))
 
     def __contains__(self, field: str) -> bool:
         return field in self.texts or field in self.numbers
