@@ -21,8 +21,8 @@ LEAD_IN = (3, 11)  # hidden ratings that a second task for `--recent` shows, fro
 NAMED = (2, 8)  # favourites that a newcomer names, on average, from and to
 # Coming back is the real case, but a few returning people would be learnt by heart. So its weight is the square of
 # their number over RETURNING_PEOPLE, within these bounds.
-RETURNING_PEOPLE = 165
-RETURN_WEIGHTS = (0.8, 8.0)
+RETURNING_PEOPLE = 140
+RETURN_WEIGHTS = (0.8, 7.0)
 NEWCOMER_WEIGHT = 0.8
 
 

@@ -1,5 +1,6 @@
 """From a hold-out task to a ranker's training data, by the same retrieval and features that serve."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -21,6 +22,7 @@ USUAL_SURPRISE = 3.0  # bits, at which a hit is worth 1
 # The power of a hit's surprise. It is half of this with so many people: with fewer, little is known of the long tail.
 DISCOVERY, DISCOVERY_PEOPLE = 0.5, 10_000
 NEWCOMER_DISCOVERY, NEWCOMER_DISCOVERY_PEOPLE = 0.48, 1500
+HEAVY = 3.0  # the lists of a task with more weight are drawn more often instead, which keeps the gradient steady
 KEEN_DAMPING = 0.4  # a hit counts for one over the person's hits to this power, so keen raters do not drown the rest
 
 
@@ -53,6 +55,7 @@ def _ranking_lists(
     popularity = fitted.cached(Popularity)
     liked = task.hidden.where(~(task.hidden.stars < LIKED))
     useful = np.flatnonzero((liked.lengths > 0) & (task.shown.lengths > 0))
+    repeats = math.ceil(task.weight / HEAVY)
     data = []
     for block in blocks(task.shown.take(useful)):
         shown = task.shown.take(useful[block])
@@ -62,7 +65,7 @@ def _ranking_lists(
         is_wanted = np.zeros((len(block), len(retriever.pool) + 1), bool)
         is_wanted[wanted.owners(), retriever.pool.columns[wanted.films]] = True
         hits = np.take_along_axis(is_wanted, retriever.pool.columns[films], 1) & mask
-        gain = task.weight / wanted.lengths[:, None] ** KEEN_DAMPING
+        gain = task.weight / repeats / wanted.lengths[:, None] ** KEEN_DAMPING
         targets = (hits * gain).astype(np.float32)
         if task.rewards_discovery:
             targets *= discovery_gain(popularity, films, histories.lengths)
@@ -70,7 +73,7 @@ def _ranking_lists(
         if task.ranker == COLD_START:  # every other film that the person liked is the outside option
             weights *= gain * (shown.sums(~(shown.stars < LIKED)) + wanted.lengths)[:, None]
         found = hits.any(1)
-        data.append(TrainingLists(inputs(histories, films)[found], targets[found], weights[found]))
+        data.append(TrainingLists(inputs(histories, films)[found], targets[found], weights[found], repeats))
     return data
 
 

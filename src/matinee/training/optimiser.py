@@ -24,6 +24,7 @@ class TrainingLists(NamedTuple):
     features: Array  # lists by features by candidates
     targets: Array  # lists by candidates
     weights: Array
+    repeats: int = 1  # how many times as often as others they are drawn
 
 
 def train(names: Sequence[str], data: Sequence[TrainingLists], loss_grad: LossGrad, steps: int) -> MLP:
@@ -38,12 +39,13 @@ def train(names: Sequence[str], data: Sequence[TrainingLists], loss_grad: LossGr
     inputs = _inputs(data, varying, centre, scale)
 
     rng = np.random.default_rng(0)
+    urn = np.arange(len(inputs)).repeat(np.concatenate([np.full(len(lists.targets), lists.repeats) for lists in data]))
     width = inputs.shape[-1]
     hidden_layer = rng.standard_normal((MEMBERS, HIDDEN_UNITS, width), np.float32) * (0.5 / width**0.5)
     output_layer = rng.standard_normal((MEMBERS, 1, HIDDEN_UNITS), np.float32) * 0.1
     optimisers = [AdamW(hidden_layer), AdamW(output_layer)]
     for step in range(1, steps + 1):
-        batch = rng.integers(len(inputs), size=MEMBERS * BATCH)
+        batch = urn[rng.integers(len(urn), size=MEMBERS * BATCH)]
         grads = gradients(hidden_layer, output_layer, inputs[batch], targets[batch], weights[batch], loss_grad)
         rate = LEARNING_RATE * min(1, step / WARM_UP_STEPS) * (1 - step / steps)
         for optimiser, gradient in zip(optimisers, grads, strict=True):
