@@ -118,8 +118,9 @@ def build(
 
                 counter = SparkEngine(session, options)
             job = building.from_sources(sources, reading, options, counter, target, plan)
-            is_starter = len(sources) == 1 and isinstance(sources[0], str) and sources[0] == STARTER
-            if is_starter and counter is building.LOCAL and options == building.BuildOptions():
+            has_starter = any(isinstance(source, str) and source == STARTER for source in sources)
+            has_its_ratings_alone = has_starter and len(job.dataset.populations) == 1
+            if has_its_ratings_alone and counter is building.LOCAL and options == building.BuildOptions():
                 job = replace(job, more={**job.more, **arrays.read(STARTER_RANKERS)})
             built = building.build(job, target, keep_other)
     return Library(built.manifest, built.arrays, target, built.report)

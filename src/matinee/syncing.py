@@ -26,6 +26,7 @@ from matinee.store.live.catalogue import films_of
 from matinee.store.live.references import Reference
 from matinee.store.profiles import Profiles
 from matinee.store.profiles.tables import LONGEST_NAME, checked, with_film
+from matinee.training.fitting import pretrained
 
 SERVERS: dict[str, type[MediaServer]] = {"jellyfin": Jellyfin, "plex": Plex}
 MAX_PLAYLIST = 100  # their keys must fit in one address
@@ -107,7 +108,9 @@ def _update_library(server: MediaServer, films: Sequence[OwnedFilm], target: Fol
     sources = list(dict.fromkeys([*old.manifest.sources, server.name]))
     if result.has_new_facts:
         job = building.from_library(old.manifest, built.arrays)
-        new = building.build(replace(job, dataset=replace(job.dataset, films=result.films, sources=sources)), target)
+        dataset = replace(job.dataset, films=result.films, sources=sources)
+        more = {**job.more, **pretrained(built)}  # a few more films teach the rankers nothing new
+        new = building.build(replace(job, dataset=dataset, more=more), target)
     else:
         arrays = {**built.arrays, **add_prefix("films", result.films.arrays())}
         new = building.install(building.Built(replace(old.manifest, sources=sources), arrays, []), target, False)

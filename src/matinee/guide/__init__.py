@@ -38,6 +38,5 @@ class Entry(NamedTuple):
 def entries() -> list[Entry]:
     """Every entry, the most widely seen first."""
     lines = (line for file in sorted(FOLDER.glob("films/*.txt")) for line in file.read_text("utf-8").splitlines())
-    found = [Entry._make(line.split("|")) for line in lines if line.count("|") == len(Entry._fields) - 1]
-    found = list({entry.name: entry for entry in reversed(found)}.values())[::-1]
-    return sorted(found, key=lambda entry: -float(entry.reach or 0))
+    found = (Entry._make(line.split("|")) for line in lines)
+    return sorted(found, key=lambda entry: -float(entry.reach))

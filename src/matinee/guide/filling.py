@@ -39,7 +39,7 @@ def reach_of(films: Films) -> Any:
     guide = entries()
     reach = np.full(len(films), -1.0)
     for place, row in rows_of(guide, films).items():
-        reach[row] = float(guide[place].reach or 0)
+        reach[row] = float(guide[place].reach)
     return reach
 
 

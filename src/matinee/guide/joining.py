@@ -10,6 +10,8 @@ from matinee.data.films import Films
 from matinee.guide import Entry
 
 YEARS_APART = (0, 1)  # sources often differ by one
+FURTHER_APART, LONG_TITLE = (2, 3), 12  # and by more for a late release, which only a title of so many letters can tell
+SHORT_OF_A_FEATURE = 4  # a film that runs this many times as long is another, such as the feature made from a short
 SAME_DIRECTOR = 60  # percent of letters in common: spellings of one name differ widely
 
 
@@ -27,6 +29,7 @@ class Join:
         self.years = np.nan_to_num(films.number("year")).astype(int).tolist()
         self.titles = films.text("title")
         self.directors = films.text("director")
+        self.runtimes = films.number("runtime").clip(1).tolist()
         self.rows: dict[int, int] = {}
         self.taken: set[int] = set()
 
@@ -35,15 +38,18 @@ class Join:
         for row, (title, akas) in enumerate(zip(self.titles, self.films.text("aka"), strict=True)):
             for key in _keys(title, akas.split("|")):
                 by_key[key].append(row)
-        namesakes = [
-            [row for key in _keys(entry.title, entry.aka.split(";")) for row in by_key.get(key, ())]
-            for entry in self.entries
-        ]
+        keys = [_keys(entry.title, entry.aka.split(";")) for entry in self.entries]
+        namesakes = [[row for key in own for row in by_key.get(key, ())] for own in keys]
         for apart in YEARS_APART:
             for by_title_alone in (True, False):
                 for place, rows in enumerate(namesakes):
                     if rows and place not in self.rows:
                         self._take(place, self._dated(place, rows, apart, by_title_alone))
+        for apart in FURTHER_APART:
+            for place, own in enumerate(keys):
+                if namesakes[place] and place not in self.rows:
+                    rows = [row for key in own if len(key) >= LONG_TITLE for row in by_key.get(key, ())]
+                    self._take(place, self._dated(place, rows, apart, as_spelt=False))
         self._join_undated(namesakes)
         return self.rows
 
@@ -72,6 +78,9 @@ class Join:
                 return
 
     def _may_be(self, place: int, row: int) -> bool:
+        minutes = float(self.entries[place].runtime or "nan")
+        if max(minutes / self.runtimes[row], self.runtimes[row] / minutes) > SHORT_OF_A_FEATURE:
+            return False
         ours = self.entries[place].director
         theirs = self.directors[row]
         if not ours or not theirs or ours == theirs:

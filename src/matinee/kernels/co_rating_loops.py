@@ -9,7 +9,7 @@ from matinee.data.progress import report
 from matinee.kernels import co_ratings
 from matinee.kernels.co_ratings import COUNT, XX, XY, YY, X, Y
 from matinee.kernels.jit import kernel
-from matinee.kernels.nearest import LABEL, OFFER, PAIRS, _insert, _merge
+from matinee.kernels.nearest import LABEL, OFFER, PAIRS, insert_neighbour, merge_offers
 from matinee.kernels.threads import in_parallel
 from matinee.kernels.triangle import Triangle
 
@@ -47,7 +47,7 @@ def nearest_by_formula(
 
     shares = triangle.shares(PAIRS)
     for rows, offers in zip(shares, in_parallel(search, shares), strict=True):
-        _merge(offers, *lists)
+        merge_offers(offers, *lists)
         report(LABEL, (rows.stop / height) ** 2)
     return films, scores
 
@@ -79,7 +79,7 @@ def _search(
             for column in range(sums.shape[1]):
                 sums[other, column] = 0
             if allowed[other] and score > scores[row, -1]:
-                _insert(films, scores, row, other, score)
+                insert_neighbour(films, scores, row, other, score)
             if allowed[row] and score > floors[other]:
                 offers[offered]["to"] = other
                 offers[offered]["film"] = row

@@ -53,7 +53,7 @@ def nearest(
 
     shares = triangle.shares(PAIRS)
     for rows, offers in zip(shares, in_parallel(search, shares), strict=True):
-        _merge(offers, floors, films, scores)
+        merge_offers(offers, floors, films, scores)
         report(LABEL, (rows.stop / height) ** 2)
     return films, scores
 
@@ -98,7 +98,7 @@ def _search(
                 marks[other] = False
                 score = sums[other]
                 if bits[other] >= bar and allowed[other] and score > scores[row, k - 1]:
-                    _insert(films, scores, row, other, score)
+                    insert_neighbour(films, scores, row, other, score)
                 if wanted and score > floors[other]:
                     offers[made]["to"] = other
                     offers[made]["film"] = row
@@ -138,7 +138,7 @@ def _bar(bits: Array, allowed: Array, runs: int, k: int, peaks: Array) -> Any:
 
 
 @kernel
-def _insert(films: Array, scores: Array, row: Any, film: Any, score: float) -> None:
+def insert_neighbour(films: Array, scores: Array, row: Any, film: Any, score: float) -> None:
     place = films.shape[1] - 1
     while place and scores[row, place - 1] < score:
         films[row, place] = films[row, place - 1]
@@ -149,9 +149,9 @@ def _insert(films: Array, scores: Array, row: Any, film: Any, score: float) -> N
 
 
 @kernel
-def _merge(offers: Array, floors: Array, films: Array, scores: Array) -> None:
+def merge_offers(offers: Array, floors: Array, films: Array, scores: Array) -> None:
     for offer in offers:
         row = np.int64(offer["to"])
         if offer["score"] > floors[row]:
-            _insert(films, scores, row, np.int64(offer["film"]), offer["score"])
+            insert_neighbour(films, scores, row, np.int64(offer["film"]), offer["score"])
             floors[row] = scores[row, -1]

@@ -27,9 +27,9 @@ EVERYONE = "everyone"  # under this, a Spark library's data holds what only all 
 
 
 def pretrained(fitted: Fitted) -> Arrays:
-    """A library's rankers, as arrays with which another build of the same data need not train any."""
+    """A library's rankers, as arrays with which another build of the same ratings need not train any."""
     rankers = add_prefix(rank.PREFIX, strip_prefix(rank.PREFIX, fitted.arrays))
-    return add_prefix(PRETRAINED, {**rankers, "signature": fitted.arrays["signature"]})
+    return add_prefix(PRETRAINED, {**rankers, "signature": fitted.arrays["signature"]}) if rankers else {}
 
 
 def fit(data: Fitted, ratings: PartitionedRatings | None = None, max_rounds: int = MAX_ROUNDS) -> Fitted:

@@ -27,10 +27,11 @@ class TrainingLists(NamedTuple):
     repeats: int = 1  # how many times as often as others they are drawn
 
 
-def train(names: Sequence[str], data: Sequence[TrainingLists], loss_grad: LossGrad, steps: int) -> MLP:
-    """`names` are those of the data's features."""
+def train(names: Sequence[str], data: list[TrainingLists], loss_grad: LossGrad, steps: int) -> MLP:
+    """`names` are those of the data's features. `data` is emptied, since it is most of a build's memory."""
     targets = np.concatenate([lists.targets for lists in data])
     weights = np.concatenate([lists.weights for lists in data])
+    urn = np.arange(len(targets)).repeat(np.concatenate([np.full(len(lists.targets), lists.repeats) for lists in data]))
     some = np.concatenate([lists.features[:: len(targets) // SCALING_LISTS + 1] for lists in data])
     spreads = some.std((0, 2))
     varying = np.flatnonzero(spreads > MIN_SPREAD)
@@ -39,7 +40,6 @@ def train(names: Sequence[str], data: Sequence[TrainingLists], loss_grad: LossGr
     inputs = _inputs(data, varying, centre, scale)
 
     rng = np.random.default_rng(0)
-    urn = np.arange(len(inputs)).repeat(np.concatenate([np.full(len(lists.targets), lists.repeats) for lists in data]))
     width = inputs.shape[-1]
     hidden_layer = rng.standard_normal((MEMBERS, HIDDEN_UNITS, width), np.float32) * (0.5 / width**0.5)
     output_layer = rng.standard_normal((MEMBERS, 1, HIDDEN_UNITS), np.float32) * 0.1
@@ -85,10 +85,14 @@ class AdamW:
         self.layer -= rate * (mean / (root + 1e-8) + WEIGHT_DECAY * self.layer)
 
 
-def _inputs(data: Sequence[TrainingLists], columns: Array, centre: Array, scale: Array) -> Array:
+def _inputs(data: list[TrainingLists], columns: Array, centre: Array, scale: Array) -> Array:
     """Lists by candidates by inputs. The last input is always 1, and carries the bias."""
-    ends = np.cumsum([len(lists.targets) for lists in data])
-    inputs = np.ones((ends[-1], data[0].targets.shape[1], len(columns) + 1), np.float32)
-    for part, lists in zip(np.split(inputs, ends[:-1]), data, strict=True):
-        part[..., :-1] = squash(lists.features[:, columns], centre, scale).mT
+    end = sum(len(lists.targets) for lists in data)
+    inputs = np.empty((end, data[0].targets.shape[1], len(columns) + 1), np.float32)
+    while data:
+        features = data.pop().features
+        part = inputs[end - len(features) : end]
+        part[..., :-1] = squash(features[:, columns], centre, scale).mT
+        part[..., -1] = 1
+        end -= len(features)
     return inputs

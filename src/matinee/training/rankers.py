@@ -64,8 +64,9 @@ def train_rankers(fitted: Fitted, rounds: Sequence[Round], sample: Ratings) -> A
         jobs.append((WHOLE, partial(_themed_data, without, min(len(sample), MAX_USERS), seed, head, inputs[WHOLE])))
         jobs += [(task.ranker, partial(make_training_data, without, task, head, inputs[task.ranker])) for task in tasks]
     data: dict[str, list[TrainingLists]] = defaultdict(list)
-    for (name, _), lists in zip(jobs, run_all("Finding hidden ratings", [job for _, job in jobs]), strict=True):
-        data[name] += lists
+    found = run_all("Finding hidden ratings", [job for _, job in jobs])
+    for name, _ in jobs:
+        data[name] += found.pop(0)
 
     length = LONGER if popularity.people > MANY_PEOPLE else 1
     trainings = [partial(_train, name, inputs[name], data[name], length) for name in RANKERS]
@@ -87,7 +88,7 @@ def _themed_data(fitted: Fitted, users: int, seed: int, head: Array, inputs: Seq
     return make_training_data(fitted, themed_task(fitted, users, seed), head, inputs)
 
 
-def _train(name: str, inputs: Sequence[str], data: Sequence[TrainingLists], length: int) -> Arrays:
+def _train(name: str, inputs: Sequence[str], data: list[TrainingLists], length: int) -> Arrays:
     if sum(len(lists.targets) for lists in data) < MIN_LISTS:
         return {}
     mlp = optimiser.train(inputs, data, RANKERS[name].loss_grad, length * RANKERS[name].steps)
