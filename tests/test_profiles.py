@@ -13,6 +13,7 @@ from shelf_of_films import TITLES, film, finder_of, named
 from matinee.data.entries import Entry, taste
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
 from matinee.sources.histories import read_history
+from matinee.store.changes import Changes
 from matinee.store.database import Database
 from matinee.store.dumps import dump, load
 from matinee.store.engines import file_uri
@@ -306,6 +307,7 @@ def test_every_released_version_opens(path, tmp_path):
             {"age": 9},
             "sam.csv",
         )
+        assert [person for person, _ in Changes(database, "fixture").unwanted(None)] == ["ada"]
 
 
 def test_schema_1_is_migrated_where_it_lies(profiles, monkeypatch):

@@ -57,7 +57,7 @@ class Library:
         fitted = Fitted.load(arrays)
         if folder:
             fitted = replace(fitted, disk=partial(folder.disk_cache, manifest, signature()))
-        self.live = Live(fitted, manifest.lineage if folder else None)
+        self.live = Live(fitted, manifest.lineage, f"{manifest.generation} {signature()}") if folder else Live(fitted)
         self.view = self.live.latest()
         self._frozen = False
         self.site: Site | None = None

@@ -223,7 +223,7 @@ class Question:
     def select(self, options: ListOptions, within: Array | None = None, people: Sequence[Taste] = ()) -> Selection:
         """The films that the filters let through, and the strictest age limit of the people whom the list is for."""
         options = self._within_limits(options, people)
-        among = None if options.among is None else self._rows("among", options.among)
+        among = None if options.among is None else self._among(options.among)
         exclude = None if options.exclude is None else self._rows("exclude", options.exclude, prefer="watched")
         if within is not None:
             among = within if among is None else np.intersect1d(among, within)
@@ -257,6 +257,21 @@ class Question:
                 self.notes.append(f"--{flag} has no effect here: it is for --method {methods}.")
         if self.view.sampled and options.method != "hybrid":
             self.notes.append(f"{self.view.sampled} Where {options.method} reads ratings, it has only theirs.")
+
+    def _among(self, films: Any) -> Array:
+        """The same file tends to be given with every command. Other files are personal, and nothing of them is kept."""
+        if not isinstance(films, str | os.PathLike) or not self.view.edition:
+            return self._rows("among", films)
+        from matinee.store.kept_lists import read_once
+
+        def read() -> tuple[Array, list[str]]:
+            apart = replace(self, notes=[])
+            return apart._rows("among", films), apart.notes
+
+        corrections = self.live.profiles.corrections() if self.live.may_have_changes else {}
+        rows, notes = read_once(Path(films).expanduser(), (self.view.edition, corrections), read)
+        self.notes += notes
+        return rows
 
     def _rows(self, argument: str, films: Any, prefer: Kind | None = None) -> Array:
         """The films of a file or folder, or of a list of films or ids."""

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from matinee.data.arrays import Array
+from matinee.data.arrays import Array, Arrays, strip_prefix
 from matinee.data.films import Films
 from matinee.data.ratings import Ratings, no_films
 
@@ -52,3 +52,7 @@ class Dataset:
     report: list[str] = field(default_factory=list)  # what was read, merged and skipped, a line each
     reviews: Reviews = field(default_factory=Reviews)
     populations: list[Population] = field(default_factory=list)  # in the order of their numbers, as they were read
+
+    @classmethod
+    def load(cls, arrays: Arrays) -> Self:
+        return cls(Films.load(strip_prefix("films", arrays)), Ratings.load(strip_prefix("ratings", arrays)))

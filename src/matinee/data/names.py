@@ -13,6 +13,7 @@ from matinee.data.titles import bare, key, words
 
 TITLE, AKA, HEAD, TAIL = range(4)  # a name is a whole title, or what stands before or after its colon
 FAMOUS = 1500  # the best-known films: those that people shorten, misspell and make spin-offs of
+KEYS_PER_LOOKUP = 100  # so many can be decoded in the time that a look-up saves by finding them decoded
 IDS = ("id", "imdb", "tmdb")
 BREAK = re.compile(r"\s*: | [-–—] |,? or,? (?=[A-Z])")
 # As in "Bram Stoker's Dracula".
@@ -74,6 +75,7 @@ class Names:
         self.ranks = arrays["ranks"] if "ranks" in arrays else np.arange(len(films))
         self.keys = Texts(**strip_prefix("keys", arrays))
         self.words = Texts(**strip_prefix("words", arrays))  # a line a film: "| the matrix | its other title "
+        self._lookups = 0
 
     def is_famous(self, row: int) -> bool:
         return self.ranks.item(row) < FAMOUS
@@ -88,9 +90,11 @@ class Names:
 
     def called(self, key: str) -> list[tuple[int, int]]:
         """The row and kind of each name with this key, best-known first."""
-        place = bisect_left(self.keys, key)
+        self._lookups += 1
+        keys = self.all_keys if self._lookups * KEYS_PER_LOOKUP > len(self.rows) else self.keys
+        place = bisect_left(keys, key)
         found = []
-        while key and place < len(self.rows) and self.keys[place] == key:
+        while key and place < len(self.rows) and keys[place] == key:
             found.append(self.at(place))
             place += 1
         return found

@@ -29,6 +29,8 @@ def offered(kind: Any, methods: Collection[str], only: Collection[str]) -> list[
 
 @dataclass(frozen=True, kw_only=True)
 class Filters:
+    """Which films a list may hold."""
+
     genre: Sequence[str] = option((), "only films of this genre; several must all hold")
     not_genre: Sequence[str] = option((), "no films of this genre")
     min_year: int | None = option(None, "released in this year or later", 0, 9999)
@@ -81,6 +83,8 @@ class Filters:
 
 @dataclass(frozen=True, kw_only=True)
 class ListOptions(Filters):
+    """What every list takes."""
+
     n: int = option(10, "how many films to list", 1, 1_000_000)
     offset: int = option(0, "how many films to pass over first, for a later page", 0, 1_000_000)
     method: str | Callable[..., Any] = option("hybrid", "how to score films")
@@ -97,6 +101,8 @@ class ListOptions(Filters):
 
 @dataclass(frozen=True, kw_only=True)
 class SimilarOptions(ListOptions):
+    """For films like one."""
+
     fields: Sequence[str] = option((), "the text fields that count and tfidf read, separated by commas")
     stop_words: Literal["english"] | None = option(None, "words that count and tfidf leave out")
     metric: Metric = option("cosine", "how the ratings method compares two films")
@@ -116,9 +122,10 @@ class SimilarOptions(ListOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class RecommendOptions(ListOptions):
+    """For a person's or a group's picks."""
+
     recent: bool = option(False, "follow on from the latest films, not from the whole taste")
 
 
-@dataclass(frozen=True, kw_only=True)
 class SearchOptions(ListOptions):
-    pass
+    """Search has no options of its own."""

@@ -5,6 +5,7 @@ import mmap
 import os
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -69,3 +70,9 @@ def read(path: Path) -> Arrays:
     return {
         name: np.ndarray(shape, kind, data, start + offset) for name, (kind, shape, offset) in header["arrays"].items()
     }
+
+
+def read_if_whole(path: Path) -> Arrays:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return read(path)
+    return {}

@@ -12,7 +12,7 @@ from matinee.store.database import Database, Row, Session, insert, refuse_newer
 from matinee.store.engines import OWNER_ONLY
 from matinee.store.migrations import MIGRATIONS, tables
 
-TRANSIENT = "matinee_uploads"  # files that wait to be saved are no part of a backup
+TRANSIENT = ("matinee_uploads", "matinee_tastes")  # no part of a backup: files that wait to be saved, and a cache
 Batches = dict[tuple[str, tuple[str, ...]], list[Row]]  # rows by their table and columns
 
 
@@ -55,7 +55,7 @@ def load(database: Database, lines: Iterable[str]) -> int:
 
 
 def _lasting_tables() -> list[str]:
-    return [table for table in tables(len(MIGRATIONS)) if table != TRANSIENT]
+    return [table for table in tables(len(MIGRATIONS)) if table not in TRANSIENT]
 
 
 def _parsed(lines: Iterable[str]) -> tuple[int, Batches]:

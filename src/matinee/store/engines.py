@@ -1,6 +1,5 @@
 """What differs between SQLite and PostgreSQL: connecting, taking turns, and what their errors mean."""
 
-import logging
 import os
 import re
 import sqlite3
@@ -126,6 +125,8 @@ class PostgreSQL:
         WHERE tablename = 'matinee_schema' AND schemaname = ANY(current_schemas(false))"""
 
     def __init__(self, url: str) -> None:
+        import logging
+
         try:
             import psycopg
             import psycopg_pool

@@ -12,13 +12,10 @@ from dataclasses import asdict, dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from matinee.data.arrays import Arrays, from_json, strip_prefix
-from matinee.data.dataset import Dataset
+from matinee.data.arrays import Arrays, from_json
 from matinee.data.errors import MatineeError
-from matinee.data.films import Films
 from matinee.data.home import home
 from matinee.data.progress import report
-from matinee.data.ratings import Ratings
 from matinee.store import arrays as files
 from matinee.store.formats import FORMAT, data_of, is_data
 
@@ -30,10 +27,6 @@ OURS = re.compile(r"library\.lock|(library\.json|[0-9a-f]{16}(\.[\w-]+)?\.arrays
 def token() -> str:
     """Random, not a count, so that what is deleted and made again never repeats one."""
     return os.urandom(8).hex()
-
-
-def dataset_of(arrays: Arrays) -> Dataset:
-    return Dataset(Films.load(strip_prefix("films", arrays)), Ratings.load(strip_prefix("ratings", arrays)))
 
 
 @dataclass(frozen=True)
@@ -75,7 +68,7 @@ class Folder:
             manifest = self.manifest()
             try:
                 data = data_of(manifest.format, files.read(self._file(manifest)), manifest.sources)
-                derived = _read_if_whole(self._file(manifest, DERIVED))
+                derived = files.read_if_whole(self._file(manifest, DERIVED))
                 if derived or self.manifest() == manifest:
                     return manifest, {**data, **derived}
             except (FileNotFoundError, ValueError, KeyError, TypeError) as error:
@@ -93,7 +86,7 @@ class Folder:
         data = {name: array for name, array in arrays.items() if is_data(name)}
         fit = cache(lambda: _derived_part(derive(data)))
         elsewhere = Folder(home() / DERIVED)
-        if _signature(kept := _read_if_whole(elsewhere._file(manifest, DERIVED))) == signature:
+        if _signature(kept := files.read_if_whole(elsewhere._file(manifest, DERIVED))) == signature:
             return manifest, {**data, **kept}
         for folder in (self, elsewhere):
             with suppress(OSError):
@@ -107,7 +100,7 @@ class Folder:
         self.path.mkdir(parents=True, exist_ok=True)
         report("Fitting the library for this version of Matinee")
         with FileLock(self.path / LOCK):
-            if _signature(_read_if_whole(path)) != signature:
+            if _signature(files.read_if_whole(path)) != signature:
                 files.write(path, fit())
                 for stale in set(self.path.glob(f"{manifest.generation}.*.arrays")) - {path}:
                     with suppress(OSError):
@@ -192,7 +185,7 @@ class Folder:
     def disk_cache(self, manifest: Manifest, signature: str, name: str, fit: Callable[[], Arrays]) -> Arrays:
         """Arrays that are fitted on first use, and stored if the folder can be written."""
         path = self._file(manifest, f"{signature}-{name}")
-        if arrays := _read_if_whole(path):
+        if arrays := files.read_if_whole(path):
             return arrays
         arrays = fit()
         with suppress(OSError):
@@ -201,12 +194,6 @@ class Folder:
 
     def _file(self, manifest: Manifest, part: str = "") -> Path:
         return self.path / ".".join(filter(None, [manifest.generation, part, "arrays"]))
-
-
-def _read_if_whole(path: Path) -> Arrays:
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        return files.read(path)
-    return {}
 
 
 def _derived_part(arrays: Arrays) -> Arrays:

@@ -59,10 +59,9 @@ MIGRATIONS: list[list[str]] = [
             history TEXT NOT NULL, choices TEXT NOT NULL)""",
         "ALTER TABLE matinee_ratings ADD COLUMN rated BIGINT NOT NULL DEFAULT 0",
         "UPDATE matinee_ratings SET rated = time WHERE stars IS NOT NULL",
-    ],
-    [
         """CREATE TABLE matinee_unwanted (
             lineage TEXT NOT NULL, person TEXT NOT NULL, film TEXT NOT NULL, PRIMARY KEY (lineage, person, film))""",
+        "CREATE TABLE matinee_tastes (profile TEXT PRIMARY KEY, edition TEXT NOT NULL, taste TEXT NOT NULL)",
     ],
 ]
 

@@ -135,6 +135,9 @@ def _counted(value: float) -> float:
 @lru_cache(2**15)
 def _midnight(date: str, day_first: bool) -> float:
     """NaN if the text has no year."""
+    if ISO_DAY.fullmatch(date) and date >= "1970":
+        with suppress(ValueError):  # many times quicker than the general parser
+            return datetime.fromisoformat(date).replace(tzinfo=UTC).timestamp()
     is_either_way = bool(EITHER_WAY.match(date))
     day = PARSER.parse(date, default=datetime.min, dayfirst=day_first and is_either_way, ignoretz=True)
     return day.replace(tzinfo=UTC).timestamp() if day.year > datetime.min.year else math.nan

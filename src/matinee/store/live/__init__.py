@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from matinee.data import entries
 from matinee.data.arrays import Array, strip_prefix
 from matinee.data.errors import MatineeError, NotFoundError, UnavailableError
 from matinee.data.finder import Finder
-from matinee.data.matching import without_namesakes
 from matinee.data.ratings import DAY, Ratings, Taste, Viewings
 from matinee.models.fitted import Fitted
 from matinee.store.location import location
 
 if TYPE_CHECKING:
     from matinee.store.changes import Changes, FilmChange
+    from matinee.store.database import Database
     from matinee.store.live.catalogue import Overlay
     from matinee.store.profiles import Profiles
 
+MATCHING_VERSION = 1  # raise it when files are read or matched otherwise, so that kept matches are passed over
 CACHED_TASTES = 2048  # profiles kept in memory
 SLOW_FAILURE_S = 0.5  # a failure to reach the database that takes longer is not worth repeating for every answer
 RETRY_AFTER_S = 3.0  # until it is then tried again
@@ -41,6 +41,7 @@ class View:
     built: Finder
     changes: Sequence["FilmChange"] = ()
     edits: dict[int, dict[str, Any]] = field(default_factory=dict)
+    edition: str = ""  # equal in any process where names mean the same rows; empty for a library in memory
     trouble: str = ""  # why the database could not be asked for later changes
 
     @property
@@ -71,11 +72,11 @@ class View:
 class Live:
     """Safe to share between threads. A library that is only in memory has no `lineage`, and takes no changes."""
 
-    def __init__(self, fitted: Fitted, lineage: str | None) -> None:
+    def __init__(self, fitted: Fitted, lineage: str | None = None, generation: str = "") -> None:
         fitted = replace(fitted, live_viewings=self._viewings)
         finder = Finder(fitted.films, strip_prefix("finder", fitted.arrays))
         self.lineage = lineage
-        self.built = View(fitted, finder, finder)
+        self.built = View(fitted, finder, finder, edition=generation and f"{generation} {MATCHING_VERSION}")
         self._view = self.built
         self._lock = threading.Lock()
         self._retry_at = 0.0  # when the database is next worth asking
@@ -83,10 +84,16 @@ class Live:
         self._taste = lru_cache(CACHED_TASTES)(self._read_taste)
 
     @cached_property
+    def database(self) -> "Database":
+        from matinee.store.database import Database
+
+        return Database()
+
+    @cached_property
     def profiles(self) -> "Profiles":
         from matinee.store.profiles import Profiles
 
-        return Profiles(finder=lambda: self._view.finder)
+        return Profiles(self.database, lambda: self._view.finder)
 
     @cached_property
     def changes(self) -> "Changes":
@@ -94,7 +101,7 @@ class Live:
 
         if self.lineage is None:
             raise MatineeError('Only a saved library takes changes. Build it with library="FOLDER".')
-        return Changes(self.profiles.database, self.lineage)
+        return Changes(self.database, self.lineage)
 
     @property
     def may_have_changes(self) -> bool:
@@ -135,13 +142,15 @@ class Live:
                 return last
             fitted = last.fitted
             finder = last.finder
+            edition = last.edition
             edits = view.overlay.edits()
             if edits != last.edits:
                 fitted = self._edited(edits)
                 finder = Finder(fitted.films, strip_prefix("finder", fitted.arrays))
+                edition = f"{self.built.edition} {view.revision}"
                 self._taste.cache_clear()
             fitted = replace(fitted, withdrawn=view.overlay.withdrawn)
-            self._view = View(fitted, finder, last.built, changes, edits)
+            self._view = View(fitted, finder, last.built, changes, edits, edition)
             return self._view
 
     def _edited(self, edits: dict[int, dict[str, Any]]) -> Fitted:
@@ -154,13 +163,11 @@ class Live:
 
     def taste(self, profile: str, view: View) -> Taste:
         view.require_database()
-        return self._taste(profile, self.profiles.revision(profile), view.finder)
+        return self._taste(profile, self.profiles.revision(profile), view.finder, view.edition)
 
-    def _read_taste(self, profile: str, revision: str | None, finder: Finder) -> Taste:
+    def _read_taste(self, profile: str, revision: str | None, finder: Finder, edition: str) -> Taste:
         """`revision` is here to be part of the cache's key."""
-        saved, rows = self.profiles.matched(profile, finder)
-        taste = without_namesakes(entries.taste(profile, saved, rows), saved, self.profiles.judge(saved, finder))
-        return replace(taste, age_limit=self.profiles.age_limit(profile))
+        return self.profiles.taste(profile, finder, edition)
 
     def user(self, id: str, view: View) -> Taste:
         taste = self._user(id, view)

@@ -12,7 +12,7 @@ from matinee.data.errors import MatineeError
 from matinee.data.splice import with_films
 from matinee.store.changes import Changes, FilmChange, Rated, digest
 from matinee.store.database import Database
-from matinee.store.folder import Folder, dataset_of
+from matinee.store.folder import Folder
 from matinee.store.formats import is_data
 from matinee.store.live import reviews
 from matinee.store.live.catalogue import DROPPED, Overlay, dropped_of, films_of
@@ -52,7 +52,7 @@ def purge(folder: Folder) -> None:
     erased = Changes(Database(), manifest.lineage).erased()
     if not erased:
         return
-    dataset = dataset_of(arrays)
+    dataset = Dataset.load(arrays)
     staying = [row for row, name in enumerate(dataset.ratings.people) if digest(name) not in erased]
     films, writers = reviews.erased_from_library(dataset, arrays, erased)
     if films is not dataset.films:  # their words are in the indexes too, which its next use derives again

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from matinee.data.arrays import Arrays, Texts, from_json, to_json
 from matinee.data.dataset import Dataset, Population, person_id
 from matinee.data.ratings import Ratings
-from matinee.store.folder import DamagedError, Folder, dataset_of
+from matinee.store.folder import DamagedError, Folder
 
 NUMBERS = "populations"  # a library's record of the number that each table's people have
 
@@ -76,7 +76,7 @@ def as_in_library(dataset: Dataset, arrays: Arrays, old_sources: Sequence[str] =
     numbers = _granted(claims, {})
     if len(numbers) < len(populations):
         highest = max([len(populations), len(old_sources), *old_tables.values()])
-        old_people = set(dataset_of(arrays).ratings.people)
+        old_people = set(Dataset.load(arrays).ratings.people)
         shared = _shared_ids(dataset.ratings.people, len(populations), highest, old_people)
         pairs = [(place, old) for place in places for old in range(1, highest + 1) if shared.get((place, old))]
         numbers = _granted(sorted(pairs, key=lambda pair: -shared[pair]), numbers)

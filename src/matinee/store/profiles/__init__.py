@@ -8,16 +8,17 @@ from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
-from matinee.data.entries import KINDS, Entry, FilmKey, Kind
+from matinee.data.entries import KINDS, Entry, FilmKey, Kind, taste
 from matinee.data.errors import MatineeError, NotFoundError
 from matinee.data.films import Film
 from matinee.data.finder import Finder
-from matinee.data.matching import Match
+from matinee.data.matching import Match, without_namesakes
 from matinee.data.options import Filters
+from matinee.data.ratings import Taste
 from matinee.data.typed import typed
 from matinee.store.database import Database, Row, Session, storable
 from matinee.store.folder import token
-from matinee.store.profiles import corrections, imports, layers, tables
+from matinee.store.profiles import corrections, imports, layers, tables, tastes
 from matinee.store.profiles.corrections import CORRECTIONS, NO_FILM, Corrections, MatchCache, spelling
 from matinee.store.profiles.export import as_csv
 from matinee.store.profiles.imports import IMPORTS, Import
@@ -76,7 +77,7 @@ class Profiles:
 
     def delete(self, name: str) -> None:
         with self._writing(name, create=False) as session:
-            for table in ("matinee_profile_entries", "matinee_imports", "matinee_uploads"):
+            for table in ("matinee_profile_entries", "matinee_imports", "matinee_uploads", "matinee_tastes"):
                 session.run(f"DELETE FROM {table} WHERE profile = ?", checked(name))
             session.run("DELETE FROM matinee_profiles WHERE name = ?", checked(name))
 
@@ -117,6 +118,19 @@ class Profiles:
         pairs = [(entry, film.row) for film in self.films(name, finder) for entry in film.entries]
         pairs.sort(key=lambda pair: pair[0].date)
         return [entry for entry, _ in pairs], [row for _, row in pairs]
+
+    def taste(self, name: str, finder: Finder, edition: str = "") -> Taste:
+        """What the profile says of a library's films. With the library's `edition`, slow matching is done only once."""
+        revision = self.revision(name)
+        found = tastes.kept(self.database, name, edition) if edition else None
+        if found is None:
+            cache = self._cache_for(finder)
+            earlier_misses = cache.misses
+            saved, rows = self.matched(name, finder)
+            found = without_namesakes(taste(name, saved, rows), saved, self.judge(saved, finder))
+            if edition and cache.misses - earlier_misses >= tastes.WORTH_KEEPING:
+                tastes.keep(self.database, found, revision, edition)
+        return replace(found, age_limit=self.age_limit(name))
 
     def entries(self, name: str) -> list[Entry]:
         return self.matched(name)[0]
@@ -368,11 +382,14 @@ class Profiles:
         return [match.row for match in self._judge(query, entries, finder)]
 
     def _judge(self, query: Query, entries: Sequence[Entry], finder: Finder) -> list[Match]:
+        known = Corrections(query(CORRECTIONS))
+        return self._cache_for(finder).judge([known.of(entry) or entry for entry in entries])
+
+    def _cache_for(self, finder: Finder) -> MatchCache:
         cache = self._cache
         if cache is None or cache.finder is not finder:
             cache = self._cache = MatchCache(finder)
-        known = Corrections(query(CORRECTIONS))
-        return cache.judge([known.of(entry) or entry for entry in entries])
+        return cache
 
 
 def _named(film: Film | Entry) -> Entry:

@@ -55,6 +55,7 @@ def remember(session: Session, written: str, film: Entry) -> None:
 def forget(session: Session, written: str) -> None:
     session.run("DELETE FROM matinee_corrections WHERE spelling = ?", spelling(written))
     session.run("UPDATE matinee_profiles SET revision = ?", token())
+    session.run("DELETE FROM matinee_tastes")
 
 
 class MatchCache:
@@ -62,6 +63,7 @@ class MatchCache:
 
     def __init__(self, finder: Finder) -> None:
         self.finder = finder
+        self.misses = 0
         self._matches = {NO_FILM: NO_MATCH}
 
     def judge(self, entries: Sequence[Entry]) -> list[Match]:
@@ -69,5 +71,6 @@ class MatchCache:
             self._matches = {NO_FILM: NO_MATCH}
         known = self._matches  # another thread may start a new one
         new = list(dict.fromkeys(entry for entry in entries if entry not in known))
+        self.misses += len(new)
         known.update(zip(new, self.finder.judge(new), strict=True))
         return [known[entry] for entry in entries]

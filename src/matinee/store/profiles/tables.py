@@ -83,3 +83,4 @@ def start(session: Session, name: str) -> bool:
 def touch(session: Session, name: str) -> None:
     """Tell every process that what it remembers of the profile is out of date."""
     session.run("UPDATE matinee_profiles SET revision = ? WHERE name = ?", token(), name)
+    session.run("DELETE FROM matinee_tastes WHERE profile = ?", name)
