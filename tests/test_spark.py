@@ -111,6 +111,17 @@ def test_changes_reach_a_build_and_everyones_lists(spark, tmp_path, capsys):
 
 
 @slow
+def test_everyones_lists_leave_out_what_was_turned_down(spark, tmp_path):
+    library = matinee.build(planted.films(), planted.ratings(20), library=tmp_path / "library", engine="spark")
+    before = lists(library.recommend_to_all())
+    library.add_ratings([{"user": 1, "film": before["1"][0], "event": "not_interested"}])
+    library.recommend_on_spark(tmp_path / "lists", planted.films(), planted.ratings(20))
+    found = written(tmp_path / "lists")
+    assert before["1"][0] not in found["1"]
+    assert found == before | lists([library.recommend(user=1)])
+
+
+@slow
 def test_people_keep_their_ids_when_another_data_set_comes_first(spark, tmp_path):
     films = planted.films()
     ratings = planted.ratings(20)
