@@ -1,60 +1,71 @@
-"""What each signal is worth to the blends: NDCG@10 without it, on validation splits cut from the known ratings.
+"""What each model is worth to the ranker: NDCG@10 without its features, on validation splits. Prints Markdown.
 
-usage: ablation.py     needs ../shared and the `bench` extra. The hidden ratings of the published splits are not read.
+Needs the `bench` extra. The ranker is trained again on the same lists, and the candidates stay as they are.
 """
 
-from functools import partial
+from argparse import ArgumentParser
+from dataclasses import replace
+from unittest.mock import patch
 
+import corpora
 import numpy as np
-from accuracy import BOTH, SETS, cut, ndcg, ratings_of, table
-from matinee.models.from_ratings import head_size
-from timing import DATA
+from accuracy import SMALL, refit_on, top_ten
+from timing import show
 
-from matinee import building
-from matinee.data.options import RecommendOptions
-from matinee.models.fitted import Fitted
-from matinee.models.partitions import PartitionedRatings
-from matinee.pipeline import lists
-from matinee.pipeline.features import FeatureExtractor
-from matinee.pipeline.filters import ItemFilter
+from matinee.kernels.threads import blas_on_one_thread
+from matinee.models.histories import WEIGHTINGS
+from matinee.models.registry import fitted_models
+from matinee.pipeline.features import FeatureExtractor, feature_name
+from matinee.pipeline.rank import RECENT, WHOLE
 from matinee.training import rankers
 
-SPLITS = ("later", "random", "next")
-SIGNALS = {
-    "nothing": (),
-    "watched and liked vectors": ("watched dot", "watched cosine", "liked dot", "liked cosine"),
-    "opinions": ("opinion",),
-    "EASE links": ("ease/",),
-    "order links": ("near/", "after/"),
-    "content": ("genres/", "director/", "cast/", "keywords/", "series/", "lsa"),
-    "popularity": ("fame", "quality", "age", "share", "buffs", "their time"),
-    "latest films": ("/last",),
+SPLITS = {"later": WHOLE, "random": WHOLE, "next": RECENT}
+MODELS = {
+    "EASE": ["ease"],
+    "co-liking": ["co_liking"],
+    "the SVDs": ["watched_svd", "liked_svd", "opinion_svd"],
+    "transitions": ["transitions"],
+    "content": ["content", "lsa"],
+    "popularity": ["popularity", "item_stats"],
 }
 
 
-def scores(data, split):
-    task = cut(split, cut(split, ratings_of(data), 0).known, 100)
-    dataset = building.by_fame(building.read([task.known, *(DATA / file for file in SETS[data][1:])]))
-    films, ratings, options = dataset.films, dataset.ratings, RecommendOptions(recent=split == "next")
-    built, blend = Fitted(films, ratings, building.fit(dataset)), "recent" if options.recent else "whole"
-    sheets = rankers.practise(
-        built, PartitionedRatings.of(ratings), head_size(built.arrays["popularity.watched"]), dict
-    )[1]
-    train = partial(rankers.train, blend, sheets[blend])
-    for parts in SIGNALS.values():
-        names = [
-            "opinion dot/last" if any(part in name for part in parts) else name
-            for name in FeatureExtractor(built).names
-        ]
-        fitted = Fitted(films, ratings, {**built.arrays, **train(names)})  # every blend leaves that name out
-        yield ndcg(task, lists.recommend_to_all(fitted, ratings, options, ItemFilter(fitted).select(options)))
+def feature_groups(fitted):
+    """The names of the features that each row of the table does without."""
+    own = {}
+    for model in fitted_models(fitted):
+        signals = [signal for relation in model.relations for signal in relation.signals]
+        own[model.name] = [feature_name(signal, weighting) for signal in signals for weighting in WEIGHTINGS]
+        own[model.name] += [feature.name for feature in model.features]
+    groups = {label: [feature for name in names for feature in own.get(name, ())] for label, names in MODELS.items()}
+    return groups | {"the latest films": [name for name in FeatureExtractor(fitted).columns if "/last" in name]}
+
+
+def changes(corpus, split):
+    """For each group of features, the share of NDCG that is gained without it."""
+    with patch.object(rankers, "_train", return_value={}) as training:  # only one ranker is needed
+        refit = refit_on(corpus, corpora.validation(corpus, split))
+    ranker, inputs, data, length = next(call.args for call in training.call_args_list if call.args[0] == SPLITS[split])
+
+    def ndcg_without(features):
+        is_kept = ~np.isin(inputs, features)[:, None]
+        blanked = [lists._replace(features=lists.features * is_kept) for lists in data]  # a constant is no input
+        with blas_on_one_thread():
+            fitted = refit.fitted.with_arrays(rankers._train(ranker, inputs, blanked, length))
+        return corpora.ndcg(top_ten(replace(refit, fitted=fitted), recent=ranker == RECENT), refit.hidden)
+
+    whole = ndcg_without([])
+    return {label: ndcg_without(features) / whole - 1 for label, features in feature_groups(refit.fitted).items()}
 
 
 if __name__ == "__main__":
-    rows = {name: {"without": name} for name in SIGNALS}
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--data", action="append", help="your own ratings or a download, in place of the usual ones")
+    names = parser.parse_args().data or SMALL
+    rows = {}
     for split in SPLITS:
-        results = np.array([list(scores(data, split)) for data in BOTH])
-        for name, share in zip(SIGNALS, (results / results[:, :1]).mean(0), strict=True):
-            rows[name][split] = f"{share - 1:+.1%}"
-    del rows["nothing"]
-    table("Change in NDCG@10", rows.values())
+        results = [changes(corpus, split) for corpus in names]
+        for label in results[0]:
+            row = rows.setdefault(label, {"without": label})
+            row[split] = f"{np.mean([result[label] for result in results]):+.1%}"
+    show(f"Change in NDCG@10, as the mean of {' and '.join(names)}", rows.values())
