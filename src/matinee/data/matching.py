@@ -128,7 +128,7 @@ class Matcher:
             is_of_year = (self.films.number("year") == year)[self.names.rows]
             places = np.flatnonzero(is_of_year & (self.names.kinds < HEAD)).tolist()
             rows = self.names.rows[places].tolist()
-            keys = [self.names.keys[at] for at in places]
+            keys = list(map(self.names.quickest_keys().__getitem__, places))
             self._keys_by_year[year] = (rows, keys)
         rows, keys = self._keys_by_year[year]
         near = process.extract(wanted, keys, scorer=fuzz.ratio, score_cutoff=SAME_SPELLING)
@@ -146,10 +146,11 @@ class TitleSearch:
         self.year = clues.year or inner_year
         spellings = [clues.title, clues.original, title, *akas, _without_number(title)]
         self.titles = list(dict.fromkeys(filter(None, spellings)))
-        self.keys = list(dict.fromkeys(map(key, self.titles)))
+        spaced = list(map(words, self.titles))
+        self.keys = list(dict.fromkeys(map(key, self.titles, spaced)))
         self.named = [name for each in self.keys for name in self.names.called(each)]
         self.years = {row: matcher.films[row].year for row, _ in self.named}
-        lines = [f"| {' '.join(words(each))} |" for each in self.titles]
+        lines = [f"| {' '.join(each)} |" for each in spaced]
         # These have the very same article too.
         self.as_written = {row for row in self.years if any(line in self.names.words[row] + "|" for line in lines)}
         whole = sorted(self.named, key=lambda name: (name[0] not in self.as_written, name[1]))
@@ -227,4 +228,4 @@ def without_namesakes(taste: Taste, entries: Sequence[Entry], matches: Sequence[
     pairs = zip(entries, matches, strict=True)
     maybe_seen = {row for entry, match in pairs if entry.kind == "watched" for row in match.others}
     maybe_seen.difference_update(taste.films.tolist(), taste.watchlist.tolist())
-    return replace(taste, unwanted=np.union1d(taste.unwanted, np.array(list(maybe_seen), taste.unwanted.dtype)))
+    return replace(taste, unwanted=np.array(sorted(maybe_seen.union(taste.unwanted.tolist())), taste.unwanted.dtype))

@@ -9,7 +9,7 @@ import numpy as np
 
 from matinee.data.arrays import Array, Arrays, Texts, add_prefix, strip_prefix
 from matinee.data.films import Films
-from matinee.data.titles import bare, key, words
+from matinee.data.titles import key, words
 
 TITLE, AKA, HEAD, TAIL = range(4)  # a name is a whole title, or what stands before or after its colon
 FAMOUS = 1500  # the best-known films: those that people shorten, misspell and make spin-offs of
@@ -45,7 +45,7 @@ def fit(films: Films) -> Arrays:
         spellings = [title, *akas.split("|")] if akas else [title]
         spaced = [words(spelling) for spelling in spellings]
         for place, spelling in enumerate(spellings):
-            names.setdefault("".join(bare(spaced[place])) or key(spelling), AKA if place else TITLE)
+            names.setdefault(key(spelling, spaced[place]), AKA if place else TITLE)
         for spelling in spellings:
             for name, kind in parts(spelling):
                 names.setdefault(name, kind)
@@ -91,13 +91,17 @@ class Names:
     def called(self, key: str) -> list[tuple[int, int]]:
         """The row and kind of each name with this key, best-known first."""
         self._lookups += 1
-        keys = self.all_keys if self._lookups * KEYS_PER_LOOKUP > len(self.rows) else self.keys
+        keys = self.quickest_keys()
         place = bisect_left(keys, key)
         found = []
         while key and place < len(self.rows) and keys[place] == key:
             found.append(self.at(place))
             place += 1
         return found
+
+    def quickest_keys(self) -> Texts | list[str]:
+        """Decoded one at a time, until there have been enough look-ups to pay for decoding them all."""
+        return self.all_keys if self._lookups * KEYS_PER_LOOKUP > len(self.rows) else self.keys
 
     def titled(self, key: str) -> list[int]:
         """The films that have this key for a whole title, best-known first."""

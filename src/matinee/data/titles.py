@@ -86,9 +86,9 @@ def bare(words: list[str]) -> list[str]:
     return words[1:] if len(words) > 1 and words[0] in ("the", "a", "an") else words
 
 
-def key(title: str) -> str:
+def key(title: str, its_words: list[str] | None = None) -> str:
     """Equal for "The Amazing Spider-Man 2" and "amazing spiderman II". The title comes without its year."""
-    return "".join(bare(words(title))) or title.strip()
+    return "".join(bare(its_words or words(title))) or title.strip()
 
 
 def spreadsheet_safe(text: str) -> str:

@@ -15,7 +15,12 @@ def agreed(records: list[Record]) -> list[Entry]:
     for key, record in zip(keys, records, strict=True):
         films[key].append(record)
     opinions = {key: _settled(group) for key, group in films.items()}
-    return [replace(record.entry, **opinions[key]) for key, record in zip(keys, records, strict=True)]
+    return [_having(record.entry, opinions[key]) for key, record in zip(keys, records, strict=True)]
+
+
+def _having(entry: Entry, opinion: dict[str, Any]) -> Entry:
+    """Most entries have it already, and a copy is slow."""
+    return entry if all(getattr(entry, name) == value for name, value in opinion.items()) else replace(entry, **opinion)
 
 
 def _settled(records: list[Record]) -> dict[str, Any]:

@@ -104,15 +104,14 @@ class RecordReader:
 
     def _record(self, number: int, stars: float | None, event: Event, entered: int, viewed: int, rated: int) -> Record:
         row = self.rows[number]
-        is_thumb = opinions.event_of(row.get("rating", "")) or (self.scale and self.scale.top == 1)
-        if is_thumb and stars in (opinions.LIKED_STARS, opinions.DISLIKED_STARS):
+        if stars in (opinions.LIKED_STARS, opinions.DISLIKED_STARS) and self._is_thumb(row):
             event = "liked" if stars == opinions.LIKED_STARS else "disliked"
             stars = None
         is_disliked = stars is None and event == "disliked"
         if is_disliked:
             stars = opinions.DISLIKED_STARS
         title, year = split_year(as_before(cells.one_line(row.get("title", ""))))
-        plays = values.count(row.get("plays", "1"))
+        plays = values.count(row["plays"]) if "plays" in row else 1
         is_series = cells.medium(row.get("type", "")) or re.search("[1-9]", row.get("episode", ""))
         is_liked = event == "liked" or self.meaning == "liked"
         entry = Entry(
@@ -134,6 +133,9 @@ class RecordReader:
             row=number,
         )
         return Record(entry, viewed, self.meaning == "log", is_disliked)
+
+    def _is_thumb(self, row: Cells) -> bool:
+        return bool(opinions.event_of(row.get("rating", "")) or (self.scale and self.scale.top == 1))
 
     def _kind(self, stars: float | None, event: Event) -> Kind:
         if stars is not None or event == "liked":  # a rated film has been seen

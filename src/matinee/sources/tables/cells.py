@@ -98,12 +98,12 @@ def series(cell: str) -> str:
 
 
 def imdb(cell: str) -> str:
-    found = re.search(r"(?:\btt|^)(\d{1,9})(?:\.0)?(?:$|[/?])", cell, re.IGNORECASE)
+    found = cell and re.search(r"(?:\btt|^)(\d{1,9})(?:\.0)?(?:$|[/?])", cell, re.IGNORECASE)
     return f"tt{int(found[1]):07}" if found and int(found[1]) else ""
 
 
 def tmdb(cell: str) -> str:
-    id = count(cell)
+    id = count(cell) if cell else 0.0
     return str(int(id)) if id > 0 and id.is_integer() else ""
 
 
@@ -131,7 +131,7 @@ def poster(cell: str) -> str:
 
 def year(cell: str) -> int | None:
     if found := YEAR.search(cell):
-        return int(re.sub(r"\D", "", found[1]))
+        return int("".join(filter(str.isdecimal, found[1])))
     if found := re.fullmatch(r"\d\d?[-/. ]\w+[-/. ](\d\d)", cell):
         return int(found[1]) + (2000 if int(found[1]) <= LAST_SHORT_YEAR else 1900)
     if re.fullmatch(r"[1-5]\d{4}", cell):  # a spreadsheet's count of days

@@ -90,6 +90,8 @@ class Table:
         """The rows that could not be split into cells, counted from the top of the file. Ask after reading."""
         if not self.query(f"FROM duckdb_tables() WHERE table_name = '{self.view}_rejects'"):
             return []
+        if not self.query(f"FROM {self.view}_rejects LIMIT 1"):  # far quicker than the join
+            return []
         rejects = f"{self.view}_rejects JOIN {self.view}_scans USING (scan_id)"
         rows = self.query(f"SELECT DISTINCT line - skip_rows, error_type FROM {rejects} ORDER BY 1")
         for line, kind in rows:
