@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 # A rating of at least `least` stars counts, with its stars as the confidence.
 START = {"least": 0, "factors": 64, "regularization": 100, "alpha": 0.5}
-FACTORS = [32, 64, 128, 256]  # each with its best penalty, for as long as more gain
+FACTORS = [32, 64, 128, 256]  # each with its best penalty, for as long as more gain; twice the last gains under 1%
 CHOICES = {
     "least": [0, 3, 4],
     "alpha": [0.25, 0.5, 1, 2, 4],

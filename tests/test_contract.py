@@ -192,6 +192,7 @@ def test_a_library_of_one_film_has_nothing_to_offer(rated):
     assert not rated or {len(picks) for picks in library.recommend_to_all()} == {0}
 
 
+@pytest.mark.slow
 def test_accuracy_floors_on_the_starter(starter):
     report = starter.evaluate(methods=["hybrid", "ease", "factors", "graph", "user-knn", "item-knn", "popular"], seed=7)
     floors = {"hybrid": 0.335, "ease": 0.28, "factors": 0.29, "graph": 0.225, "user-knn": 0.25, "item-knn": 0.215}

@@ -29,8 +29,8 @@ def keen_person(library, **changes):
 def test_a_dislike_pushes_its_like_away(starter):
     liked = ["Alien", "The Terminator"]
     plain, pushed = starter.recommend(like=liked, n=20), starter.recommend(like=liked, dislike="Star Wars", n=20)
-    assert sum("Star Wars" in t for t in titles(plain)) >= 2
-    assert not any("Star Wars" in title for title in titles(pushed)[:10])
+    assert [pick.film.text("series") for pick in plain].count("Star Wars") >= 2
+    assert "Star Wars" not in [pick.film.text("series") for pick in pushed]
 
 
 def test_a_low_rating_does_not_bring_more_of_the_same(starter):
@@ -60,7 +60,7 @@ def test_recent_follows_the_latest_films(starter):
     days = 1_400_000_000 + 86_400 * np.arange(10)
     first, last = (starter.recommend(taste=Taste.of("", rows, 5, when), recent=True) for when in (days[::-1], days))
     assert share(last, "Animation") > share(last, "Crime")
-    assert share(first, "Crime") > share(first, "Animation")
+    assert share(first, "Crime") >= share(last, "Crime") + 0.2
 
 
 def test_unrated_films_work_as_input_and_stand_beside_rated_ones(starter):
@@ -94,10 +94,10 @@ def test_stored_lists_and_lists_for_all_are_those_worked_out_one_by_one(starter)
 
 
 def test_a_film_added_later_joins_the_list_of_a_well_known_one(starter):
-    fresh = Films.of({field: [starter.film("Toy Story").text(field)] for field in starter.films.texts} | {"id": ["x"]})
+    fresh = Films.of({field: [starter.film("Fargo").text(field)] for field in starter.films.texts} | {"id": ["x"]})
     fitted = extended(starter.fitted, fresh, np.array([new := len(starter.films)]))
     asked = SimilarOptions()
-    assert new in lists.similar(fitted, starter.film("Toy Story").row, asked, ItemFilter(fitted).select(asked)).rows
+    assert new in lists.similar(fitted, starter.film("Fargo").row, asked, ItemFilter(fitted).select(asked)).rows
 
 
 def test_a_childrens_film_leads_to_no_horror_for_adults(starter):

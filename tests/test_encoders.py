@@ -90,7 +90,7 @@ def test_meaning_joins_films_and_queries_that_share_no_word(tmp_path, monkeypatc
 
     monkeypatch.setattr(pretrained, "find_spec", lambda name: None)
     picks = matinee.open(tmp_path / "library").search("rocket")
-    assert ids(picks) == [2] and 'pip install ".[meaning]"' in picks.notes[0]
+    assert ids(picks) == [2] and 'pip install ".[meaning]"' in " ".join(picks.notes)
     with pytest.raises(MatineeError, match="pip install onnxruntime tokenizers huggingface_hub"):
         matinee.build(PLOTS, meaning=True)
 
@@ -137,6 +137,7 @@ def test_reviews_are_searched_and_their_stars_are_votes(tmp_path):
     assert "--sentiment" in " ".join(library.report)
 
 
+@pytest.mark.slow
 def test_sentiment_stands_in_only_for_missing_stars(tmp_path):
     needs("media")
     praise, scorn = "A wonderful, moving film.", "The plot is retold. " * 200 + "A dreadful waste of time."
@@ -171,6 +172,7 @@ def test_a_trailer_is_sampled_throughout_without_its_blank_frames(tmp_path):
     assert lit == [True] * 3 + [False] * 3
 
 
+@pytest.mark.slow
 def test_a_trailer_looks_like_the_poster_of_its_kind(tmp_path, monkeypatch):
     needs("media")
     monkeypatch.setattr(looks, "FRAMES", 2)

@@ -45,7 +45,7 @@ def test_full_entries_name_eight_to_ten_other_films_of_the_guide():
     names = {entry.name for entry in ENTRIES}
     lists = {entry.name: entry.kindred.split(";") for entry in ENTRIES if entry.kindred}
     assert len(lists) >= 8000
-    assert [name for name, kindred in lists.items() if not set(kindred) <= names - {name}] == []
+    assert [name for name, kindred in lists.items() if name in kindred or not names.issuperset(kindred)] == []
     assert [name for name, kindred in lists.items() if not 8 <= len(set(kindred)) == len(kindred) <= 10] == []
 
 

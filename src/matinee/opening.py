@@ -13,7 +13,7 @@ from matinee.data.reading import ReadOptions
 from matinee.data.typed import require, typed
 from matinee.library import Library
 from matinee.store import arrays
-from matinee.store.folder import Folder
+from matinee.store.folder import DamagedError, Folder
 from matinee.store.formats import FORMAT
 
 STARTER = "starter"
@@ -49,8 +49,9 @@ def starter_folder() -> Folder:
 
 def _starter() -> Library:
     fitted = starter_folder()
-    with suppress(MatineeError, OSError):
-        return Library.load(fitted)
+    with suppress(DamagedError, OSError):
+        if fitted.exists():
+            return Library.load(fitted)
     starter = build(STARTER)
     with suppress(MatineeError, OSError):  # with nowhere to write, it answers from memory
         fitted.save(replace(starter.manifest, lineage=STARTER), starter.arrays)  # every edition has its live changes

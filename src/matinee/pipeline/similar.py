@@ -9,7 +9,7 @@ from matinee.data.arrays import Array, Arrays, add_prefix, strip_prefix
 from matinee.data.progress import track
 from matinee.data.selection import Selection
 from matinee.kernels.threads import blas_on_one_thread, in_parallel
-from matinee.models.content import RELATED_TITLE, Content
+from matinee.models.content import RELATED_TITLE, SAME_SERIES, Content
 from matinee.models.fitted import Fitted
 from matinee.models.item_stats import ItemStats
 from matinee.models.methods import Ranked, SimilarMethod
@@ -21,6 +21,7 @@ CANDIDATES = 64  # from each source
 FALLBACK = 1024  # of the best-known allowed films are candidates too, where the sources may all be filtered out
 BLOCK = 12_000  # pairs of films scored at a time
 SEQUELS = 3  # of a film's own series in any ten places
+SEQUEL_PLACE = 5  # and the closest of them stands no lower than this, however few people go on to it
 GROWN_UP = ("horror", "thriller", "crime", "war", "filmnoir")
 FOR_ANYONE, FOR_ADULTS, FOR_CHILDREN = range(3)
 CROSSING = 0.25  # what is left of a film for adults in the list of one for children, and the other way round
@@ -82,12 +83,16 @@ class SimilarItems(SimilarMethod):
         others = self._retrieve(films, selection, n)
         mask = others != films[:, None]
         values, shares = self.similarity.parts(films, others)
-        is_sequel = values[self.similarity.places["series"]] > RELATED_TITLE
+        kinship = values[self.similarity.places["series"]]
+        is_sequel = kinship > RELATED_TITLE
         appeal = self._appeal(films[:, None], others)
         appeal = np.where(is_sequel, np.sqrt(appeal), appeal)
         crosses = self._audiences[films, None] * self._audiences[others] == FOR_ADULTS * FOR_CHILDREN
         scores = np.sqrt(shares.sum(0) * appeal * np.where(crosses, np.float32(CROSSING), np.float32(1)))
         scores[~mask] = -np.inf
+        is_of_series = (kinship > SAME_SERIES) & mask
+        for row in np.flatnonzero(is_of_series.any(1)):
+            _bring_forward(scores[row], is_of_series[row])
         for row in np.flatnonzero((is_sequel & mask).sum(1) > SEQUELS):
             _space_out(scores[row], is_sequel[row])
         return others, scores
@@ -124,6 +129,14 @@ class SimilarItems(SimilarMethod):
         audiences = np.where(content.has_any("genres", GROWN_UP), FOR_ADULTS, FOR_ANYONE).astype(np.int8)
         audiences[content.has_any("genres", ["children"])] = FOR_CHILDREN
         return audiences
+
+
+def _bring_forward(scores: Array, is_of_series: Array) -> None:
+    """Raise the score of the best film of the series, if it stands below SEQUEL_PLACE."""
+    closest = np.where(is_of_series, scores, -np.inf).argmax()
+    leading = np.sort(scores)[-SEQUEL_PLACE:]
+    if scores[closest] < leading[0]:
+        scores[closest] = leading[:2].mean()
 
 
 def _space_out(scores: Array, is_sequel: Array) -> None:

@@ -134,6 +134,8 @@ def contents_of(
             contents.parts.append(contents.reviewed[-1].part)
         if kind == "ratings":
             log = engine.load(roles, report, next(scales))
+            if "review" in roles and not log.names:  # unsigned reviews are nobody's ratings
+                continue
             check_has_ratings(log.part.table, bool(log.names), report)
             contents.logs.append(log)
             contents.parts.append(log.part)
