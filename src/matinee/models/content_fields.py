@@ -12,6 +12,7 @@ from matinee.data.reasons import CREDITS
 from matinee.models import words
 from matinee.models.base import Signal
 
+SERIES_COUNT = 3
 Reader = Callable[[Films], Iterable[list[str]]]
 _SEQUEL = re.compile(r"(:| - |,? (part|vol|volume|chapter|episode)\b| (\d\d?|[ivx]{1,4})\b| and the ).*|^(the|an?) ")
 
@@ -56,10 +57,18 @@ def words_in(*columns: str) -> Reader:
 
 
 def _series(films: Films) -> Iterator[list[str]]:
-    """The catalogue's word for it, and the title without what marks a sequel."""
+    """The title without what marks a sequel, and the catalogue's word for the series, which counts for more."""
     for series, title in zip(films.text("series"), films.text("title"), strict=True):
-        stem = _SEQUEL.sub("", title.lower()).removesuffix("s")
-        yield [stem, series] if series else [stem]
+        yield [_stem(title), *[_stem(series)] * SERIES_COUNT] if series else [_stem(title)]
+
+
+def _title_words(films: Films) -> Iterator[list[str]]:
+    """Without "the", by which The Heat would differ from Heat as a sequel does."""
+    return ([word for word in own if word != "the"] for own in words_in("title")(films))
+
+
+def _stem(title: str) -> str:
+    return _SEQUEL.sub("", title.lower()).removesuffix("s")
 
 
 def _kind(films: Films) -> Iterator[list[str]]:
@@ -137,7 +146,7 @@ FIELDS = [
         cold_start_weight=0.7,
         normal=genre_key,
     ),
-    ContentField(Signal("title"), words_in("title"), max_terms=4, lead=0.2, cold_start_weight=0.4),
+    ContentField(Signal("title"), _title_words, max_terms=4, lead=0.2, cold_start_weight=0.4),
     ContentField(
         Signal("tags", similarity_weight=0.5, phrase="tagged {}"),
         listed_in("tags"),
