@@ -16,11 +16,10 @@ from tempfile import TemporaryDirectory
 
 import als
 import corpora
-import nearest
 import numpy as np
 from fans import Entrant, Panel
 from threadpoolctl import threadpool_limits
-from timing import CACHE, MATINEE, Row, fastest, process, table, timed
+from timing import CACHE, MATINEE, Row, process, table, timed
 
 import matinee
 from matinee.kernels.threads import cores
@@ -127,11 +126,6 @@ def scale(args):
     return against_als("32M", corpora.large(), als.tuned(args.data))[0]
 
 
-def kernels(args):
-    big = nearest.fitted_on(corpora.large())
-    return [fastest(nearest.top_words(big)), fastest(nearest.top_ratings(big))]
-
-
 def all_lists(args):
     films = corpora.large() / "movies.csv"
     library = ["--library", CACHE / "library-films"]
@@ -211,7 +205,7 @@ def publish(rows):
     save_bars(str(DOCS / "speed.png"), {"Times as fast as the peer (under 1 is slower)": bars})
 
 
-PARTS = {part.__name__: part for part in (real, scale, kernels, all_lists, small, commands)}
+PARTS = {part.__name__: part for part in (real, scale, all_lists, small, commands)}
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)

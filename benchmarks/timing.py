@@ -42,10 +42,6 @@ def timed(work, budget=2.0, most=50):
     return min(seconds), answer
 
 
-def fastest(rows):
-    return min(rows, key=lambda row: row.peer_seconds)
-
-
 def process(*words, **environment):
     """The seconds that a command takes, and its peak memory in GB."""
     variables = os.environ | {name: str(value) for name, value in environment.items()}

@@ -65,7 +65,7 @@ NEIGHBOUR = Signal(
     finds_similar=True,
     tie=0.25,
     phrase="a kindred film",
-    phrase_from=0.15,
+    phrase_from=0.08,
     salience=0.05,
 )
 SCENE = Signal("scene", from_guide=True, prior_weight=0.1, similarity_weight=1, finds_similar=True, tie=0.9)
