@@ -136,33 +136,6 @@ def all_lists(args):
     return [Row(job, "pandas and sparse_dot_topn", theirs, ours)]
 
 
-def small(args):
-    import pandas as pd
-    from lenskit import recommend, topn_pipeline
-    from lenskit.data import from_interactions_df
-    from lenskit.knn.ease import EASEScorer
-
-    dataset = corpora.load("ml-latest-small")
-    folder = corpora.as_folder("small", dataset.films, dataset.ratings)
-
-    def fit():
-        frame = pd.read_csv(folder / "ratings.csv").rename(columns={"userId": "user_id", "movieId": "item_id"})
-        pipeline = topn_pipeline(EASEScorer(regularization=300), n=10)
-        pipeline.train(from_interactions_df(frame))
-        return pipeline
-
-    with threadpool_limits(cores()):  # a peer that ran before may have left a limit
-        their_build, pipeline = timed(fit, 10)
-    our_build, library = timed(lambda: matinee.build(folder), 10)
-    users = range(1, 201)
-    their_picks = each_time(lambda user: recommend(pipeline, user), users)
-    our_picks = each_time(lambda user: library.recommend(user=user), users)
-    return [
-        Row("ml-latest-small: CSV to a model", "LensKit's EASE", their_build, our_build),
-        Row("ml-latest-small: picks", "LensKit's EASE", their_picks, our_picks),
-    ]
-
-
 def commands(args):
     if not args.tmdb.exists():
         print(f"There is no {args.tmdb}, so whole commands are left out. See --tmdb.")
@@ -205,7 +178,7 @@ def publish(rows):
     save_bars(str(DOCS / "speed.png"), {"Times as fast as the peer (under 1 is slower)": bars})
 
 
-PARTS = {part.__name__: part for part in (real, scale, all_lists, small, commands)}
+PARTS = {part.__name__: part for part in (real, scale, all_lists, commands)}
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
