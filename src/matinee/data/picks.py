@@ -1,7 +1,7 @@
 """A ranked list of films."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, overload
@@ -43,8 +43,7 @@ class Pick:
     @property
     def predicted(self) -> float | None:
         """For a group, the mean of `predictions`."""
-        stars = self.predictions.values()
-        return round(sum(stars) / len(stars), 2) if stars else None
+        return _mean(self.predictions.values())
 
     def to_dict(self) -> dict[str, Any]:
         film = self.film
@@ -55,11 +54,16 @@ class Pick:
             "score": self.score,
             "why": self.why,
         }
-        row |= {"url": film.url, "predicted": self.predicted, "predictions": self.predictions}
+        predictions = self.predictions
+        row |= {"url": film.url, "predicted": _mean(predictions.values()), "predictions": predictions}
         return row | {"fields": self.fields} if self.picks.shown else row
 
     def __repr__(self) -> str:
         return f"<Pick {self.rank}: {self.film}, {self.score:.3f}>"
+
+
+def _mean(stars: Collection[float]) -> float | None:
+    return round(sum(stars) / len(stars), 2) if stars else None
 
 
 @dataclass(eq=False, repr=False)

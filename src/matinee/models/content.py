@@ -1,7 +1,7 @@
 """What a film is about and who made it, as weighted terms: content-based filtering with a cosine for each field."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -24,6 +24,7 @@ TOP_POSTINGS = 48  # a term leads only to its best-known films, so that a look-u
 LEADING_FILMS = 40  # of a person's films, at most, lead to others by their terms
 ERA = Signal("era", similarity_weight=0.25)
 ERA_HALF_LIFE = 12  # years between two films
+REMEMBERED = 2**14  # cells that reasons have read: the same films come up again and again
 COMMONPLACE = 0.15  # a value that this share of the films have, such as Drama, is no reason
 SAME_SERIES, RELATED_TITLE = 0.6, 0.3  # the kinship from which a reason says so
 
@@ -42,6 +43,7 @@ class Content(Model):
         self.terms = TermVectors(self.arrays["ids"], self.arrays["weights"], columns, 1 + sum(self.sizes))
         self._first_columns = columns.argmax(1)
         self._leads = self.per_column(lambda field: field.lead)
+        self._telling_values = lru_cache(REMEMBERED)(self._read_values)
 
     @classmethod
     def signature(cls) -> str:
@@ -167,13 +169,18 @@ class Content(Model):
         if "{}" not in signal.phrase:
             return super().describe(signal, value, film, other)
         field = self.fields[self.places[signal.name]]
-        theirs = set(map(field.normal, other.values(field.name)))
-        shared = [each for each in dict.fromkeys(film.values(field.name)) if field.normal(each) in theirs]
-        if not field.billed:
-            shared = [each for each in shared if field.normal(each) not in self._commonplace[field.name]]
+        theirs = self._telling_values(field.name, other.row)
+        shared = [value for term, value in self._telling_values(field.name, film.row).items() if term in theirs]
         if not shared:
             return ""
         return signal.phrase.format(", ".join(shared[:3]) if signal.phrase == "{}" else listed(shared[:2]))
+
+    def _read_values(self, name: str, row: int) -> dict[str, str]:
+        """A film's values of a field by their terms, without those that would be no reason."""
+        field = self.fields[self.places[name]]
+        values = {field.normal(value): value for value in self.fitted.films[row].values(name)}
+        commonplace = () if field.billed else self._commonplace[name]
+        return {term: value for term, value in values.items() if term not in commonplace}
 
     @staticmethod
     def _kinship(cosines: dict[str, Array]) -> Array:

@@ -37,7 +37,7 @@ class Query:
 
     films: Array  # people by films
     weights: Array  # people by weightings by films
-    memo: dict[Any, Array] = field(default_factory=dict, kw_only=True)  # what retrieval and ranking both need
+    memo: dict[Any, Any] = field(default_factory=dict, kw_only=True)  # what retrieval and ranking both need
 
     @classmethod
     def each(cls, films: Array) -> "Query":
@@ -98,7 +98,8 @@ class Embeddings:
                 weights = np.concatenate([weights, weights * self.norms[:, 0][query.films][:, None]], 1)
             sums = weights @ self.unit_vectors.take(query.films, 0)
             query.memo[self] = sums.reshape(len(sums), -1, query.weights.shape[1], sums.shape[-1])
-        return query.memo[self]
+        users: Array = query.memo[self]
+        return users
 
     def affinity(self, query: Query, candidates: Array) -> Array:
         users = self.user_vectors(query)

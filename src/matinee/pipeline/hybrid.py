@@ -93,8 +93,7 @@ class HybridRecommender(Recommender):
 
     def _logits(self, ranker: str, histories: Histories, candidates: Candidates) -> Array:
         rankers = self.fitted.cached(Rankers, ranker)
-        features = rankers.extractor.extract(histories, candidates.films)
-        logits: Array = rankers.score(ranker, features) - self._penalties(histories, candidates)
+        logits: Array = rankers.score(ranker, histories, candidates.films) - self._penalties(histories, candidates)
         return logits
 
     def _penalties(self, histories: Histories, candidates: Candidates) -> Array:

@@ -1,9 +1,13 @@
 """Ranking with the MLPs that a build learnt. Each finds its inputs by name."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from matinee.data.arrays import Array, strip_prefix
 from matinee.models.fitted import Fitted
+from matinee.models.histories import Histories
 from matinee.models.mlp import MLP
 from matinee.pipeline.features import FeatureExtractor
 
@@ -12,6 +16,22 @@ WHOLE, RECENT, COLD_START, STARS = "whole", "recent", "cold_start", "stars"
 # The cold-start ranker learns with one more choice in each list, of any other film, so its logits compare between
 # lists: less this, they are the logarithm of a chance.
 OUTSIDE_OPTION_LOGIT = 6.5
+
+
+class Extracted(NamedTuple):
+    """The features of one person's candidates."""
+
+    columns: dict[str, int]
+    candidates: Array
+    features: Array  # features by candidates
+
+    def take(self, names: Sequence[str], films: Array) -> Array | None:
+        """These features of these films, if all are here."""
+        rows = [self.columns.get(name, -1) for name in names]
+        places = (films[:, None] == self.candidates).argmax(1)
+        if -1 in rows or not np.array_equal(self.candidates[places], films):
+            return None
+        return self.features.take(places, 1).take(rows, 0)
 
 
 class Rankers:
@@ -29,6 +49,16 @@ class Rankers:
     def __contains__(self, name: str) -> bool:
         return name in self._mlps
 
-    def score(self, name: str, features: Array) -> Array:
-        """People by candidates, from the extractor's features."""
+    def score(self, name: str, histories: Histories, candidates: Array) -> Array:
+        """People by candidates."""
+        features = self.extractor.extract(histories, candidates)
+        if len(histories) == 1:
+            histories.memo.setdefault(Extracted, Extracted(self.extractor.columns, candidates[0], features[0]))
         return self._mlps[name](features[:, self._inputs[name]])
+
+    def score_picks(self, name: str, histories: Histories, picks: Array) -> Array:
+        """The same for films that may just have been ranked, whose features are then at hand."""
+        mlp = self._mlps[name]
+        earlier: Extracted | None = histories.memo.get(Extracted)
+        inputs = earlier.take(mlp.features, picks[0]) if earlier else None
+        return self.score(name, histories, picks) if inputs is None else mlp(inputs[None])

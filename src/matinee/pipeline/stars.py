@@ -26,7 +26,7 @@ class StarPredictor:
         stars: Array = self.stats.expected_stars[films] + histories.user_bias
         trust = calibrate.trust_in_ratings(self.fitted, histories)
         if trust.any() and STARS in (rankers := self.fitted.cached(Rankers, STARS)):
-            stars += trust * rankers.score(STARS, rankers.extractor.extract(histories, films))
+            stars += trust * rankers.score_picks(STARS, histories, films)
         return stars.clip(FEWEST_STARS, MOST_STARS)
 
     def predict(self, people: Ratings, films: Array) -> Array:
