@@ -34,7 +34,7 @@ def pretrained(fitted: Fitted) -> Arrays:
 
 def fit(data: Fitted, ratings: PartitionedRatings | None = None, max_rounds: int = MAX_ROUNDS) -> Fitted:
     """`ratings` stand in for the library's own, which are then only their sample."""
-    if ratings or len(data.ratings):
+    if len(data.ratings):
         import scipy.linalg  # noqa: F401  (only models of ratings use its BLAS, which must be loaded to be limited)
 
     given = strip_prefix(PRETRAINED, data.arrays)
