@@ -31,7 +31,8 @@ class Extracted(NamedTuple):
         places = (films[:, None] == self.candidates).argmax(1)
         if -1 in rows or not np.array_equal(self.candidates[places], films):
             return None
-        return self.features.take(places, 1).take(rows, 0)
+        taken: Array = self.features.take(places, 1).take(rows, 0)
+        return taken
 
 
 class Rankers:
