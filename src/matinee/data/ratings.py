@@ -11,7 +11,7 @@ import numpy as np
 from matinee.data.arrays import Array, Arrays, Sparse, Texts, add_prefix, spans, starts_of, strip_prefix
 
 LIKED = 4.0  # the stars from which a film counts as liked
-DAY = 86_400  # in the seconds that times are kept in
+MINUTE, HOUR, DAY = 60, 3600, 86_400  # in the seconds that times are kept in
 ENTRIES = {"films": np.int32, "stars": np.float32, "times": np.uint32, "plays": np.uint8}
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from matinee.data.arrays import Array
+from matinee.data.ratings import HOUR, MINUTE
 
-MINUTE, HOUR = 60, 3600
 JIT_FROM = 2**18  # places; NumPy counts fewer before Numba is imported
 
 

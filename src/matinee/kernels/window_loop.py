@@ -3,8 +3,8 @@
 import numpy as np
 
 from matinee.data.arrays import Array
+from matinee.data.ratings import HOUR, MINUTE
 from matinee.kernels.jit import kernel
-from matinee.kernels.window import HOUR, MINUTE
 
 
 @kernel

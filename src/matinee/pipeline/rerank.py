@@ -15,7 +15,7 @@ FEW = 200  # candidates, which are quicker to sort whole
 SPARE = 50  # more films are ranked than listed, where reranking is to choose among them
 MAX_VARIED = 200  # variety reorders at most this many places
 VARIETY_WEIGHT = 5  # at a variety of 1, what being just like a film above costs; the whole range of scores is 1
-FAME_POWER = 0.2  # at an obscurity of -1, scores are multiplied by a film's audience to this power
+FAME_POWER = 0.1  # at an obscurity of -1, scores are multiplied by a film's audience to this power
 
 
 def depth(options: ListOptions, length: int) -> int:
