@@ -195,8 +195,7 @@ def test_a_library_of_one_film_has_nothing_to_offer(rated):
 @pytest.mark.slow
 def test_accuracy_floors_on_the_starter(starter):
     report = starter.evaluate(methods=["hybrid", "ease", "factors", "graph", "user-knn", "item-knn", "popular"], seed=7)
-    floors = {"hybrid": 0.31, "ease": 0.28, "factors": 0.29, "graph": 0.225, "user-knn": 0.25, "item-knn": 0.215}
+    floors = {"hybrid": 0.335, "ease": 0.28, "factors": 0.29, "graph": 0.225, "user-knn": 0.25, "item-knn": 0.215}
     assert {method: floor for method, floor in floors.items() if report[method]["ndcg"] < floor} == {}
-    for measure in ("ndcg", "discovery"):
-        assert max(report.methods, key=lambda row: row[measure])["method"] == "hybrid"
+    assert all(row["lead_high"] < 0 for row in report.methods[1:])
     assert report["hybrid"]["rmse"] < 0.86 < report["popular"]["rmse"]

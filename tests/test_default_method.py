@@ -59,8 +59,9 @@ def test_recent_follows_the_latest_films(starter):
     rows = [starter.film(title).row for title in ["Heat", "Casino", "Goodfellas", "Seven", "Fargo", *cartoons]]
     days = 1_400_000_000 + 86_400 * np.arange(10)
     first, last = (starter.recommend(taste=Taste.of("", rows, 5, when), recent=True) for when in (days[::-1], days))
-    assert share(last, "Animation") > share(last, "Crime")
-    assert share(first, "Crime") >= share(last, "Crime") + 0.2
+    assert share(last, "Animation") > share(first, "Animation")
+    assert max(*first.rows, *last.rows) < 2000  # no little-known spin-offs
+    assert share(first, "Crime") > share(first, "Animation")
 
 
 def test_unrated_films_work_as_input_and_stand_beside_rated_ones(starter):

@@ -42,6 +42,7 @@ def install_and_ask(scripts, source, cwd):
 def test_from_a_wheel(scripts, tmp_path):
     run(scripts / "python", "-m", "pip", "wheel", "--no-deps", ROOT, cwd=tmp_path)
     (wheel,) = tmp_path.glob("matinee-*.whl")
+    assert wheel.stat().st_size < 6_000_000
     with zipfile.ZipFile(wheel) as packed:
         sizes = {file.filename: file.file_size for file in packed.infolist()}
     assert 0 < sum(size for name, size in sizes.items() if name.startswith("matinee/starter/")) < 2_000_000

@@ -1,6 +1,7 @@
 import _thread
 import gzip
 import json
+import signal
 import threading
 import zipfile
 from datetime import datetime
@@ -107,7 +108,9 @@ def test_json_rows_count_from_one(tmp_path):
         assert table.row_numbers([0, 3]) == [1, 4]
 
 
-def test_ctrl_c_in_a_query_is_ctrl_c(tmp_path):
+def test_ctrl_c_in_a_query_is_ctrl_c(tmp_path, request):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     with pytest.raises(KeyboardInterrupt), opened([saved(tmp_path, "films.csv", CLEAN)]) as (table,):
         threading.Timer(0.1, _thread.interrupt_main).start()
         table.query("SELECT sum(hash(range)) FROM range(2000000000)")

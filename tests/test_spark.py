@@ -194,14 +194,14 @@ def test_accuracy_and_neighbours_survive_the_loss_of_a_worker(spark, standalone,
     known, wanted = ratings.drop(hidden.index), hidden[hidden.rating >= 4].groupby("userId").movieId.agg(set)
     local = matinee.build(films, known)
 
-    victim, jobs, total = standalone.workers[0], count(1), counting._total
+    victim, jobs, total = standalone.workers[0], count(1), counting._tree_reduce
 
     def total_with_a_death(*terms):
         if next(jobs) == 4:  # by now the worker holds partitions, and the shuffle that they came from
             victim.kill()
         return total(*terms)
 
-    monkeypatch.setattr(counting, "_total", total_with_a_death)
+    monkeypatch.setattr(counting, "_tree_reduce", total_with_a_death)
     frame = spark.createDataFrame(known)
     ours = matinee.build(films, frame)
     assert victim.poll() is not None

@@ -10,7 +10,8 @@ from matinee.models.popularity import Popularity
 from matinee.pipeline.rank import OUTSIDE_OPTION_LOGIT
 
 RETRIEVED = 0.3  # about this share of the films that people go on to like are among their candidates
-PASSED_OVER_CHANCE = 0.05  # the cold-start ranker takes every film to be new, but nobody chose to watch an old one
+PASSED_OVER_CHANCE = 0.05  # of an old film that nobody chose to watch
+WIDE_RELEASE = 8  # in the guide's reach
 COLD_TASTE_BOOST = 4  # how much likelier unrated films are for someone who likes only such
 COLD_TASTE_CAP = 0.9  # the share that unrated films take even then
 COLD_SHARE_FLOOR, COLD_SHARE_CAP = 0.15, 2.2  # they take at most CAP times their expected share, or times FLOOR
@@ -56,10 +57,18 @@ def cold_chances(fitted: Fitted, logits: Array, films: Array, cold_taste: Array,
     chances: Array = np.exp((logits - OUTSIDE_OPTION_LOGIT).clip(-600, 0), dtype=float)
     chances *= (1 + COLD_TASTE_BOOST * cold_taste) / RETRIEVED
     if cold_audience < 1:
-        chances *= np.where(fitted.cached(ItemStats).audience[films] > PASSED_OVER, 1, PASSED_OVER_CHANCE)
+        chances *= _chance_of_notice(fitted, films)
         # Content is too sure of itself when there are few films to go by.
         most = COLD_SHARE_CAP * np.maximum(cold_taste, max(cold_audience, COLD_SHARE_FLOOR))
         chances /= np.maximum(chances.sum(1, keepdims=True) / most, 1)
+    return chances
+
+
+def _chance_of_notice(fitted: Fitted, films: Array) -> Array:
+    """The cold-start ranker takes every film to be a new release. An old one, or one that few see, is less."""
+    is_new = fitted.cached(ItemStats).audience[films] > PASSED_OVER
+    by_reach = np.exp2(fitted.films.number("reach")[films] - WIDE_RELEASE)
+    chances: Array = np.where(np.isnan(by_reach), is_new, by_reach).clip(PASSED_OVER_CHANCE, 1)
     return chances
 
 
