@@ -172,6 +172,7 @@ def test_watches_without_stars_or_content_are_evaluated():
     assert report["hybrid"]["rmse"] is report["hybrid"]["diversity"] is None
 
 
+@pytest.mark.slow
 def test_a_person_whose_every_rating_is_hidden_still_gets_a_list():
     loners = pd.DataFrame({"userId": FILMS.movieId + 100, "movieId": FILMS.movieId, "rating": 5, "timestamp": 10**9})
     report = matinee.build(FILMS, pd.concat([RATINGS, loners])).evaluate(split="cold", n=80)

@@ -90,6 +90,7 @@ def test_meaning_vectors_survive_an_upgrade_and_a_refit_without_their_model(tmp_
         assert worlds(each.similar(2, method="meaning", n=5)) == {2}
 
 
+@pytest.mark.slow
 def test_unrated_films_are_still_picked(tmp_path):
     library = matinee.open(unpacked("1-cold-start", tmp_path))
     assert worlds(library.recommend(user=1, among=range(151, 161), n=2)) == {1}
@@ -109,6 +110,7 @@ def test_a_spark_library_keeps_everyones_statistics_and_rankers(tmp_path, monkey
         matinee.build(folder, refit=True)
 
 
+@pytest.mark.slow
 def test_processes_that_open_it_together_fit_it_once(tmp_path):
     script = """
 import sys, matinee
@@ -126,6 +128,7 @@ print(matinee.open(sys.argv[1]).recommend(user=3).rows.tolist())
 
 
 @pytest.mark.parametrize("home_too", [False, True])
+@pytest.mark.slow
 def test_a_folder_that_cannot_be_written_still_answers(tmp_path, monkeypatch, fits, home_too):
     folder, write = unpacked("1", tmp_path), files.write
 

@@ -52,6 +52,7 @@ MISFITS = """() => {
 }"""
 
 
+@pytest.mark.slow
 def test_filters_take_typing_across_new_picks(visit, library):
     like(library, "me", "Silent Harbour")
     page = visit(library)
@@ -117,6 +118,7 @@ def test_search_says_what_is_absent_and_forgives_slips(visit, library):
     expect(page.locator(".card a").nth(24)).to_be_focused()
 
 
+@pytest.mark.slow
 def test_an_import_is_corrected_saved_once_and_undone(visit, library):
     page = visit(library, "import")
     sent = []

@@ -84,6 +84,7 @@ def test_a_film_of_a_history_can_be_named_past_the_limits_of_the_site(library):
     assert "Golden Tide" in titles_in(client.get("/api/suggest?q=golden+tide&unlimited=true").json())
 
 
+@pytest.mark.slow
 def test_owned_films_both_ways_with_a_link_to_the_server(visit, library):
     page = visit(library)
     button(page, "Filters").click()

@@ -29,6 +29,7 @@ def unwanted(library, name):
     return [library.films[row].title for row in library.taste(name).unwanted]
 
 
+@pytest.mark.slow
 def test_favourites_are_saved_as_chosen_and_stay_with_their_profile(visit, library):
     page = visit(library, refusals=True)
     for place in range(4):
@@ -85,6 +86,7 @@ def test_a_double_click_counts_once_and_steps_are_undone_in_turn(visit, library)
     assert unwanted(library, "me") == []
 
 
+@pytest.mark.slow
 def test_keys_save_stars_only_on_enter(visit, library):
     like(library, "me", "Silent Harbour")
     page = visit(library)

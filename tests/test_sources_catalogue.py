@@ -235,6 +235,7 @@ def test_reading_imports_no_heavy_library(write):
     assert {"pandas", "pyarrow", "scipy"}.isdisjoint(modules.stdout.split())
 
 
+@pytest.mark.slow
 def test_the_tutorial_file_keeps_its_words_and_regains_its_names(shared):
     films = read([shared / "tmdb/movie_dataset.csv"]).films
     with (shared / "tmdb/movie_dataset.csv").open(encoding="utf-8", newline="") as file:

@@ -113,7 +113,7 @@ def test_ctrl_c_in_a_query_is_ctrl_c(tmp_path, request):
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     with pytest.raises(KeyboardInterrupt), opened([saved(tmp_path, "films.csv", CLEAN)]) as (table,):
         threading.Timer(0.1, _thread.interrupt_main).start()
-        table.query("SELECT sum(hash(range)) FROM range(2000000000)")
+        table.query("SELECT sum(hash(range)) FROM range(400000000)")
 
 
 def test_an_open_quote_does_not_swallow_rows(tmp_path):

@@ -78,6 +78,7 @@ def test_reading_ends_when_the_client_leaves(address, monkeypatch):
     assert soon(lambda: process.returncode is not None and not file.exists())
 
 
+@pytest.mark.slow
 def test_workers_lose_nothing_through_a_rebuild_and_a_kill(service):
     with load["Server"](service.folder, workers=2) as server:
         seen = asyncio.run(load["mixed"](server, service.folder, [service.folder], clients=64, seconds=1))
@@ -91,6 +92,7 @@ def test_workers_lose_nothing_through_a_rebuild_and_a_kill(service):
     assert [sample.value for sample in samples if sample.labels == labels] == [20]
 
 
+@pytest.mark.slow
 def test_the_description_is_accurate(service, tmp_path):
     if not find_spec("schemathesis"):
         lacking("needs schemathesis")
