@@ -155,23 +155,19 @@ async def timed(port, path, people, clients, seconds):
 
 
 @contextmanager
-def fitted_als(library, path, factors):
+def fitted_als(library, path, settings):
     """One round is enough: an answer costs the same however well the factors fit."""
-    from implicit.cpu.als import AlternatingLeastSquares
-    from scipy.sparse import csr_matrix
+    import als
 
-    threadpool_limits(1, "blas")
-    fitted = AlternatingLeastSquares(factors=factors, iterations=1, random_state=0)
-    viewings = library.fitted.ratings.matrix().to_scipy(len(library.films))
-    fitted.fit(csr_matrix(viewings, copy=True), show_progress=False)
+    fitted = als.fit(als.matrix(library.fitted.ratings, library.films, settings), settings | {"iterations": 1})
     fitted.user_factors = fitted.user_factors[:1]
     fitted.save(path)
-    os.environ["ALS_MODEL"] = str(path)
+    os.environ["ALS_MODEL"] = json.dumps([str(path), settings["least"]])
     yield
     del os.environ["ALS_MODEL"]
 
 
-def add_als_route(path):
+def add_als_route(path, least):
     from implicit.cpu.als import AlternatingLeastSquares
     from scipy.sparse import csr_matrix
 
@@ -183,8 +179,8 @@ def add_als_route(path):
 
     @questions.question(films.router, "/als", None, films.with_tastes, user=questions.several("a person"))
     def als(library, taste):
-        seen = taste[0].films
-        row = csr_matrix((np.ones(len(seen), "f4"), seen, [0, len(seen)]), (1, len(library.films)))
+        kept = taste[0].stars >= least
+        row = csr_matrix((taste[0].stars[kept], taste[0].films[kept], [0, kept.sum()]), (1, len(library.films)))
         rows, scores = fitted.recommend(0, row, N=10, recalculate_user=True)
         picks = zip(rows.tolist(), scores.tolist(), strict=True)
         return {"picks": [schemas.card(library.films[row]) | {"score": score} for row, score in picks]}
@@ -194,18 +190,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library")
     parser.add_argument("--sources", nargs="+", help="what to rebuild from (default: the library is copied in again)")
-    parser.add_argument("--factors", type=int, required=True, help="ALS's most accurate number, as speed.py prints it")
+    parser.add_argument("--data", help="the ratings that ALS's settings are tuned on, as for speed.py")
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--clients", type=int, default=64)
     parser.add_argument("--workers", type=int, default=1)
     args = parser.parse_args()
+    import als
+    import corpora
+
+    settings = als.tuned(args.data or corpora.fans())
     with TemporaryDirectory() as scratch:
         os.environ |= {"MATINEE_HOME": scratch, "MATINEE_DATABASE": "", "MATINEE_TOKEN": ""}
         library = matinee.build(args.library, library=(folder := Path(scratch, "library")))
         people = library.fitted.ratings.people.tolist()
         print(f"{len(library.films):,} films, {len(library.fitted.ratings.films):,} ratings, {vars(args)}\n")
         print("| personal picks | requests a second | median, ms | p99, ms | against ALS |\n|---|--:|--:|--:|--:|")
-        with fitted_als(library, Path(scratch, "als.npz"), args.factors), Server(folder, args.workers) as server:
+        with fitted_als(library, Path(scratch, "als.npz"), settings), Server(folder, args.workers) as server:
             routes = {"implicit's ALS": "als?", "Matinee": "recommend?", "Matinee, bare": "recommend?explain=false&"}
             rates = []
             for name, route in routes.items():
@@ -219,6 +219,6 @@ def main():
 
 
 if "ALS_MODEL" in os.environ:  # in the server, and in each of its workers
-    add_als_route(os.environ["ALS_MODEL"])
+    add_als_route(*json.loads(os.environ["ALS_MODEL"]))
 if __name__ == "__main__":
     sys.exit(command() if sys.argv[1:2] == ["serve"] else main())

@@ -89,6 +89,7 @@ def against_als(name, folder, settings):
     def picks(person):
         return library.recommend(taste=person[0])
 
+    model.num_threads = 1  # quickest for one question
     their_picks = each_time(lambda person: model.recommend(0, person[1], recalculate_user=True), people)
     their_similar = each_time(lambda film: model.similar_items(film.row, N=25), films)
     their_dramas = each_time(lambda film: model.similar_items(film.row, items=dramas), films)
@@ -101,8 +102,8 @@ def against_als(name, folder, settings):
         rows.append(Row(f"{name}: {job}", peer, theirs, each_time(work, items)))
 
     ours, _ = timed(lambda: sum(map(len, library.recommend_to_all())), most=1)
-    with threadpool_limits(1, "blas"):
-        theirs, _ = timed(lambda: model.recommend(np.arange(len(ratings)), rated), most=1)
+    model.num_threads = cores()
+    theirs = each_time(lambda everyone: model.recommend(everyone, rated), [np.arange(len(ratings))])
     rows.append(Row(f"{name}: picks for everyone", peer, theirs, ours))
     rows.append(Row(f"{name}: CSV to picks for everyone", f"pandas and {peer}", their_build + theirs, our_build + ours))
     return rows, library, model
