@@ -52,8 +52,10 @@ if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", default=corpora.fans(), help="your own ratings, or a download")
     parser.add_argument("--master")
+    parser.add_argument("--factors", type=int, help="for ALS, in place of its most accurate number, which is slow")
     args = parser.parse_args()
     settings = als.tuned(args.corpus)
+    settings["factors"] = args.factors or settings["factors"]
     panel = Panel(args.corpus)
     folder = corpora.as_folder("real", panel.films, panel.others)
     with session(args.master) as spark, TemporaryDirectory() as scratch:
