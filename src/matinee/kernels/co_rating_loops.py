@@ -5,12 +5,10 @@ from typing import Any
 import numpy as np
 
 from matinee.data.arrays import Array, Sparse
-from matinee.data.progress import report
 from matinee.kernels import co_ratings
 from matinee.kernels.co_ratings import COUNT, XX, XY, YY, X, Y
 from matinee.kernels.jit import kernel
-from matinee.kernels.nearest import LABEL, OFFER, PAIRS, insert_neighbour, merge_offers
-from matinee.kernels.threads import in_parallel
+from matinee.kernels.nearest import Lists, best_of_triangle, insert_neighbour
 from matinee.kernels.triangle import Triangle
 
 _similarity = kernel(co_ratings.similarity)
@@ -34,22 +32,12 @@ def nearest_by_formula(
     overlap = co_ratings.overlap_column(width)
     squares = np.array(squares)
     allowed = np.array(allowed)
-    films = np.zeros((height, min(k, height)), np.int32)
-    scores = np.full(films.shape, -np.inf, np.float32)
-    floors = np.full(height, -np.inf, np.float32)
-    lists = (floors, films, scores)
 
-    def search(rows: slice) -> Array:
+    def search(rows: slice, lists: Lists, offers: Array) -> int:
         sums = np.zeros((rows.stop, width))
-        offers = np.empty((rows.stop - rows.start) * rows.stop, OFFER)
-        made = _search(triangle, ratings.data, rows.start, formula, overlap, squares, allowed, lists, sums, offers)
-        return offers[:made]
+        return _search(triangle, ratings.data, rows.start, formula, overlap, squares, allowed, lists, sums, offers)
 
-    shares = triangle.shares(PAIRS)
-    for rows, offers in zip(shares, in_parallel(search, shares), strict=True):
-        merge_offers(offers, *lists)
-        report(LABEL, (rows.stop / height) ** 2)
-    return films, scores
+    return best_of_triangle(triangle, k, search)
 
 
 @kernel

@@ -4,6 +4,7 @@ Each pair is scored once, in the row of the later film. A worker fills its own r
 earlier rows. Offers are merged in row order, so no list has two writers and any number of cores gives the same result.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ LANES = 64
 PAIRS = 2**22  # in one job, which bounds its offers
 TILE = 2**19  # pairs summed together when the groups outgrow the cache, so that rows share each group that is fetched
 OFFER = np.dtype([("to", np.int32), ("film", np.int32), ("score", np.float32)])
+Lists = tuple[Array, Array, Array]  # each film's floor, neighbours and scores
 
 
 def nearest(
@@ -30,30 +32,36 @@ def nearest(
     those that score 0 are not neighbours.
     """
     report(LABEL, 0)
-    k = min(k, height)
-    films = np.zeros((height, k), np.int32)
-    scores = np.full((height, k), -np.inf, np.float32)
-    if not k:
-        return films, scores
     triangle = Triangle.of(groups.indptr, groups.indices, groups.data, height)
-    width = height + LANES
-    floors = np.full(width, -np.inf, np.float32)  # a floor is the worst of a full list
-    offered = np.zeros(width, bool)
+    offered = np.zeros(height + LANES, bool)
     offered[:height] = True if allowed is None else allowed
     scales = None if scales is None else np.array(scales, np.float64)
 
-    def search(rows: slice) -> Array:
+    def search(rows: slice, lists: Lists, offers: Array) -> int:
         count = rows.stop - rows.start
         tile = min(count, TILE // rows.stop + 1) if len(triangle.films) > 8 * CACHED else 1
         sums = np.zeros((tile, rows.stop + LANES), np.float32)
-        offers = np.empty(count * rows.stop, OFFER)
-        lists = floors, films, scores
-        made = _search(triangle, triangle.values, rows.start, rows.stop, scales, offered, lists, sums, offers)
-        return offers[:made]
+        return _search(triangle, triangle.values, rows.start, rows.stop, scales, offered, lists, sums, offers)
+
+    return best_of_triangle(triangle, k, search)
+
+
+def best_of_triangle(triangle: Triangle, k: int, search: Callable[[slice, Lists, Array], int]) -> tuple[Array, Array]:
+    """`search` fills the lists of some rows, writes its offers for earlier rows, and says how many it made."""
+    height = len(triangle.starts) - 1
+    films = np.zeros((height, min(k, height)), np.int32)
+    scores = np.full(films.shape, -np.inf, np.float32)
+    if not films.size:
+        return films, scores
+    floors = np.full(height + LANES, -np.inf, np.float32)  # a floor is the worst of a full list
+
+    def offers_of(rows: slice) -> Array:
+        offers = np.empty((rows.stop - rows.start) * rows.stop, OFFER)
+        return offers[: search(rows, (floors, films, scores), offers)]
 
     shares = triangle.shares(PAIRS)
-    for rows, offers in zip(shares, in_parallel(search, shares), strict=True):
-        merge_offers(offers, floors, films, scores)
+    for rows, offers in zip(shares, in_parallel(offers_of, shares), strict=True):
+        _merge_offers(offers, floors, films, scores)
         report(LABEL, (rows.stop / height) ** 2)
     return films, scores
 
@@ -149,7 +157,7 @@ def insert_neighbour(films: Array, scores: Array, row: Any, film: Any, score: fl
 
 
 @kernel
-def merge_offers(offers: Array, floors: Array, films: Array, scores: Array) -> None:
+def _merge_offers(offers: Array, floors: Array, films: Array, scores: Array) -> None:
     for offer in offers:
         row = np.int64(offer["to"])
         if offer["score"] > floors[row]:
