@@ -31,6 +31,6 @@ def main_directions(matrix: Any, count: int) -> Array:
 
 
 def _orthonormal(columns: Array) -> Array:
-    """A basis of their span, strongest first. For so few columns this is several times as quick as QR."""
+    """A basis of their span, strongest first. Unlike QR in single precision, it needs no SciPy."""
     basis: Array = columns @ whiten(columns.T @ columns)[0]
     return basis
